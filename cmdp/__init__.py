@@ -1,0 +1,37 @@
+"""A small reference implementation of finite-horizon contextual MDPs.
+
+Transition arrays are [state, action, next_state]. A policy is int[horizon, state] or float[horizon, state, action].
+A value is the expected reward per step; `total_reward` converts it to a sum.
+"""
+
+from cmdp.arrays import ModelError
+from cmdp.families import random_cmdp, random_mdp, random_policy
+from cmdp.io import ModelFile, read_model
+from cmdp.mdp import CMDP, MDP
+from cmdp.observed.hard_instance import hard_instance, packing_mdp
+from cmdp.observed.induced import escape_probability, induced_mdp
+from cmdp.planning import Plan, evaluate, plan, total_reward, uniform_policy
+from cmdp.sampling import Episodes, sample_episodes, sample_model
+
+__all__ = [
+    "CMDP",
+    "MDP",
+    "Episodes",
+    "ModelError",
+    "ModelFile",
+    "Plan",
+    "escape_probability",
+    "evaluate",
+    "hard_instance",
+    "induced_mdp",
+    "packing_mdp",
+    "plan",
+    "random_cmdp",
+    "random_mdp",
+    "random_policy",
+    "read_model",
+    "sample_episodes",
+    "sample_model",
+    "total_reward",
+    "uniform_policy",
+]

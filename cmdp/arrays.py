@@ -1,0 +1,102 @@
+"""Checked arrays of numbers and of probabilities.
+
+Numbers are float64, or `Fraction` objects when a result has to be free of rounding. The same code serves both.
+"""
+
+from fractions import Fraction
+from math import prod
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+FloatArray: TypeAlias = NDArray[Any]  # float64, or Fraction objects
+IntArray: TypeAlias = NDArray[np.int64]
+BoolArray: TypeAlias = NDArray[np.bool_]
+Policy: TypeAlias = NDArray[Any]  # int[horizon, state] or float[horizon, state, action]
+
+MAX_ENTRIES = 100_000_000  # in one array: 800 MB of float64
+ROW_TOLERANCE = 1e-4  # a row of probabilities may miss 1 by this much, and is then renormalised
+
+
+class ModelError(ValueError):
+    """A model, a policy or a file that cannot be used. The message names the place."""
+
+
+def check_size(what: str, *shape: int) -> None:
+    """Refuse an array of this shape before it is allocated, if it would be too large."""
+    entries = prod(int(size) for size in shape)
+    if entries > MAX_ENTRIES:
+        sizes = " x ".join(f"{size:,}" for size in shape)
+        raise ModelError(f"{what} would need {sizes} = {entries:,} entries; the limit is {MAX_ENTRIES:,}")
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ModelError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def fraction(number: Any) -> Fraction:
+    """The number as a fraction. A float stands for its shortest decimal, so 0.1 is 1/10."""
+    if isinstance(number, Fraction):
+        return number
+    return Fraction(int(number)) if isinstance(number, Integral) else Fraction(repr(float(number)))
+
+
+def fractions(values: ArrayLike) -> FloatArray:
+    """`fraction` of every entry."""
+    return np.asarray(np.frompyfunc(fraction, 1, 1)(values), dtype=object)
+
+
+def is_exact(*values: Any) -> bool:
+    """Whether any of these arrays or numbers is held in fractions."""
+    return any(np.asarray(value).dtype == object for value in values)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """The same array, made read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def first_entry(name: str, where: BoolArray) -> tuple[str, tuple[int, ...]]:
+    """The first true entry of `where`: its description as `name[i, j]`, and its index."""
+    index = tuple(int(i) for i in np.unravel_index(np.argmax(where), where.shape))
+    return (f"{name}{list(index)}" if index else name), index
+
+
+def numbers(name: str, values: ArrayLike, exact: bool = False) -> FloatArray:
+    """A read-only array of finite numbers. It is a copy, unless `values` is read-only already."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind not in "biufO":
+            raise TypeError
+        check_size(name, *given.shape)
+        array = np.asarray(given, dtype=np.float64, order="C")
+    except ModelError:
+        raise
+    except (TypeError, ValueError, OverflowError):
+        raise ModelError(f"{name} must be a rectangular array of real numbers") from None
+    if not (finite := np.isfinite(array)).all():
+        entry, index = first_entry(name, ~finite)
+        raise ModelError(f"{entry} is {array[index]}, not a finite number")
+    if exact:
+        return frozen(fractions(given))
+    return frozen(array.copy() if array is given and array.flags.writeable else array)
+
+
+def distributions(name: str, values: ArrayLike, exact: bool = False) -> FloatArray:
+    """A read-only array whose last axis holds probabilities that sum to 1."""
+    array = numbers(name, values, exact)
+    if (negative := array < 0).any():
+        entry, index = first_entry(name, negative)
+        raise ModelError(f"{entry} is {float(array[index]):g}; a probability cannot be negative")
+    sums = array.sum(axis=-1, keepdims=True)
+    error = np.abs(sums.astype(np.float64) - 1)[..., 0]
+    if (error > ROW_TOLERANCE).any():
+        entry, index = first_entry(name, error > ROW_TOLERANCE)
+        raise ModelError(f"{entry} sums to {float(sums[index][0]):.10g}, not 1")
+    # Floats that are right to rounding are left alone, so that checking twice changes nothing.
+    return frozen(array / sums) if exact or (error > 1e-14).any() else array

@@ -1,0 +1,1 @@
+"""Observed contexts: Modi, Jiang, Singh and Tewari (2018)."""
