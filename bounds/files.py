@@ -1,0 +1,59 @@
+"""Writing outputs so that a failure half way loses nothing."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bounds.errors import InputError
+
+MAX_JSON_BYTES = 256 * 2**20
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that cannot take outputs, before any work is done and without creating it."""
+    try:
+        tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Write each file under its relative name. All are written in full before the first replaces an old one."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
+            for number, (name, content) in enumerate(files.items()):
+                Path(scratch, str(number)).write_bytes(content.encode() if isinstance(content, str) else content)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if (folder / name).is_dir():
+                    raise InputError(f"cannot write {folder / name}: it is a folder")
+            for number, name in enumerate(files):
+                Path(scratch, str(number)).replace(folder / name)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def json_text(data: Any) -> str:
+    """Strict JSON: NaN and infinity are errors."""
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
+
+
+def read_versioned(path: Path, what: str, newest: int) -> dict[str, Any]:
+    """One of our own JSON files, whose `format` this release must know."""
+    try:
+        if path.stat().st_size > MAX_JSON_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_JSON_BYTES // 2**20} MiB")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not JSON ({error})") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise InputError(f"{path}: not a {what}: it has no format number")
+    if data["format"] > newest:
+        raise InputError(f"{path}: {what} format {data['format']} is newer than this release, which reads {newest}")
+    return data
