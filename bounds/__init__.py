@@ -1,0 +1,58 @@
+"""Try published guarantees for contextual MDPs, or your own, and get a verdict on each."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bounds import strategies
+    from bounds.catalogue import find_claims
+    from bounds.counterexample import replay
+    from bounds.definition import Case, Claim, claim
+    from bounds.errors import InputError
+    from bounds.evidence.verdicts import Verdict
+    from bounds.judge import check
+    from bounds.records import Report
+    from bounds.run import verify
+    from bounds.statements.statement import Statement
+
+__all__ = [
+    "Case",
+    "Claim",
+    "InputError",
+    "Report",
+    "Statement",
+    "Verdict",
+    "check",
+    "claim",
+    "find_claims",
+    "replay",
+    "strategies",
+    "verify",
+]
+
+# Imported on first use, so that `bounds --help` does not wait for SymPy and numba.
+_HOMES = {
+    "Case": "definition",
+    "Claim": "definition",
+    "InputError": "errors",
+    "Report": "records",
+    "Statement": "statements.statement",
+    "Verdict": "evidence.verdicts",
+    "check": "judge",
+    "claim": "definition",
+    "find_claims": "catalogue",
+    "replay": "counterexample",
+    "verify": "run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return import_module("bounds.strategies")
+    if name in _HOMES:
+        return getattr(import_module(f"bounds.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'bounds' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,200 @@
+"""From measurements to the verdict on one case."""
+
+from dataclasses import replace
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+from sympy import Expr
+
+from bounds.errors import InputError
+from bounds.evidence.sequential import RateTest, upper_quantile
+from bounds.evidence.verdicts import Verdict
+from bounds.exact import exactly
+from bounds.records import CaseResult, Chance
+from bounds.statements.formulas import formula, is_finite, number, sign, text, to_float
+from bounds.statements.statement import ABSOLUTE_ROUNDING, RELATIVE_ROUNDING, Setting, within_rounding
+from bounds.trials import Check
+
+_FEWEST_FOR_A_MEAN = 64
+
+
+def settle(check: Check, instance: Any) -> Setting:
+    """The statement on this instance. A hypothesis that rounding could turn is decided in fractions."""
+    setting = check.setting(instance)
+    if setting.marginal and (twin := exactly(instance)) is not None:
+        try:
+            return check.setting(twin)
+        except (TypeError, AttributeError):  # the claim's code takes floats only
+            pass
+    return setting
+
+
+def without_trials(check: Check, instance: Any, setting: Setting) -> CaseResult | None:
+    """The result, unless it takes sampling."""
+    if not setting.applies:
+        failed = "; ".join(f"{each.name} ({each.numbers})" for each in setting.findings if not each.met)
+        return _result(check, setting, Verdict.INAPPLICABLE, f"Not met: {failed}.")
+    if not check.claim.statement.is_sampled:
+        return _exact(check, instance, setting)
+    why = _vacuity(check, setting)
+    return _result(check, setting, Verdict.VACUOUS, why) if why else None
+
+
+def _exact(check: Check, instance: Any, setting: Setting) -> CaseResult:
+    measured = check.measure(instance)
+    value, exact = formula(measured), False
+    if close := within_rounding(value, setting.bound, setting.scale):
+        try:
+            if (twin := exactly(instance)) is not None and _is_exact(again := check.measure(twin)):
+                setting, value, exact = check.setting(twin), formula(again), True
+        except (TypeError, AttributeError):  # the claim's code takes floats only
+            pass
+    lower = check.claim.statement.is_lower
+    broken = value != setting.bound and sign(value - setting.bound) == (-1 if lower else 1)
+    digits = 17 if close and broken else 6
+    sides = f"{text(value, digits)} {'><'[lower] if broken else '≤≥'[lower]} {text(setting.bound, digits)}"
+    if broken and close and not exact:
+        verdict, reason = Verdict.UNDECIDED, f"{sides}, by rounding perhaps; it could not be recomputed in fractions."
+    elif broken:
+        verdict, reason = Verdict.REFUTED, f"{sides}{', in exact arithmetic' * exact}."
+    elif why := _vacuity(check, setting):
+        verdict, reason = Verdict.VACUOUS, why
+    else:
+        verdict, reason = Verdict.HOLDS, f"{sides}{', in exact arithmetic' * exact}."
+    result = _result(check, setting, verdict, reason, value, to_float(value), to_float(value))
+    return _against_closed_forms(check, result, {**setting.values, "quantity": value})
+
+
+def _is_exact(value: Any) -> bool:
+    return isinstance(value, Rational) or (isinstance(value, Expr) and not value.has(sympy.Float))
+
+
+def _vacuity(check: Check, setting: Setting) -> str | None:
+    """Why no measurement could break this bound."""
+    if setting.failure_probability is not None and sign(setting.failure_probability - 1) >= 0:
+        return f"A chance of at most {text(setting.failure_probability)} rules nothing out."
+    lower = check.claim.statement.is_lower
+    end = setting.within[0 if lower else 1]
+    beyond = end == setting.bound or sign(setting.bound - end) * (-1 if lower else 1) >= 0
+    # A bound made of floats can miss the end of the range by its last digits.
+    if beyond or (end != 0 and is_finite(end) and abs(setting.bound / end - 1).evalf() < ABSOLUTE_ROUNDING):
+        side = "below" if lower else "above"
+        return f"The bound is {text(setting.bound)}, and the quantity is never {side} {text(end)}."
+    return None
+
+
+def _test(check: Check, setting: Setting) -> RateTest:
+    if setting.failure_probability is not None:
+        return RateTest.of_chance(max(float(setting.failure_probability), 0))
+    return RateTest.of_mean(float(_to_unit(check, setting, np.float64(setting.bound))))
+
+
+def _to_unit(check: Check, setting: Setting, values: Any) -> Any:
+    """Map the quantity's range onto [0, 1], with its worst end at 1."""
+    best, worst = (float(end) for end in (setting.within[::-1] if check.claim.statement.is_lower else setting.within))
+    return (values - best) / (worst - best)
+
+
+def looks(check: Check, setting: Setting) -> list[int]:
+    """The numbers of trials after which this case is looked at."""
+    fewest = _FEWEST_FOR_A_MEAN if check.claim.statement.in_expectation else 1
+    return _test(check, setting).looks(max(check.case.trials, fewest))
+
+
+def from_samples(check: Check, setting: Setting, samples: NDArray[np.float64]) -> CaseResult:
+    """One look at a sampled case."""
+    statement, test, trials = check.claim.statement, _test(check, setting), len(samples)
+    known = check.case.known.get("quantity")
+    if statement.is_chance or statement.in_expectation:
+        units = _to_unit(check, setting, samples)
+        if not (np.isin(samples, (0, 1)) if statement.is_chance else np.abs(units - 0.5) <= 0.5 + 1e-9).all():
+            allowed = "True or False" if statement.is_chance else "within [{}, {}]".format(*map(text, setting.within))
+            raise InputError(f"every trial must be {allowed}, but they run from {samples.min():g} to {samples.max():g}")
+        total = float(np.clip(units, 0, 1).sum())
+        # Rounding never refutes a mean: the trials get the benefit of their last digits.
+        outcome = test.look(total if statement.is_chance else max(total - trials * ABSOLUTE_ROUNDING, 0), trials)
+        best, worst = map(float, setting.within[::-1] if statement.is_lower else setting.within)
+        low, high = sorted(best + (worst - best) * limit for limit in (outcome.low, outcome.high))
+        estimate, chance = float(samples.mean()), None
+        what = "chance" if statement.is_chance else "mean"
+        reason = f"The {what} is {estimate:.6g} in {trials:,} trials, between {low:.4g} and {high:.4g}"
+        reason += f", against {text(setting.bound)}."
+        true = 0.0 if known is None else float(_to_unit(check, setting, float(known)))
+        totals = (total, trials - total)
+    else:
+        flip = -1 if statement.is_lower else 1
+        worse, threshold = flip * samples, flip * float(setting.bound)
+        failures = int((worse > threshold + _margin(threshold, setting)).sum())
+        outcome = test.look(failures, trials)
+        estimate, *limits = (flip * each for each in upper_quantile(worse, test.allowed))
+        low, high = np.clip(limits[::flip], *map(float, setting.within)).tolist()
+        chance = Chance(test.allowed, failures, outcome.low, outcome.high)
+        reason = f"{failures:,} of {trials:,} trials broke {text(setting.bound)}: a chance between "
+        reason += f"{outcome.low:.3g} and {outcome.high:.3g}, where {test.allowed:.3g} is allowed."
+        true, quantile = test.allowed, flip * float(known or 0)
+        margin = _margin(quantile, setting)
+        totals = (int((worse > quantile + margin).sum()), int((worse < quantile - margin).sum()))
+    if outcome.verdict == Verdict.UNDECIDED:
+        reason += (
+            f" About {outcome.needed:,} trials would settle it." if outcome.needed else " Trials cannot settle it."
+        )
+    ends = (to_float(number(low)), to_float(number(high)))
+    result = _result(check, setting, outcome.verdict, reason, number(estimate), *ends)
+    result = replace(result, trials=trials, trials_needed=outcome.needed, chance=chance)
+    sides = zip((true, 1 - true), totals, strict=True)
+    agrees = all(replace(test, allowed=rate).verdict(count, trials) != Verdict.REFUTED for rate, count in sides)
+    measured = {"quantity": number(known if agrees else estimate)} if known is not None else {}
+    return _against_closed_forms(check, result, {**setting.values, **measured})
+
+
+def _margin(threshold: float, setting: Setting) -> float:
+    return max(RELATIVE_ROUNDING * abs(threshold), ABSOLUTE_ROUNDING * setting.scale)
+
+
+def _against_closed_forms(check: Check, result: CaseResult, measured: dict[str, Expr]) -> CaseResult:
+    """A bound is easily met by code that measures too little. A case that knows the answer does not let that pass."""
+    for name, known in check.case.known.items():
+        if name not in measured:
+            raise InputError(f'known has {name!r}, which is neither "quantity" nor one of the symbols')
+        if result.verdict == Verdict.HOLDS and not within_rounding(measured[name], formula(known)):
+            reason = (
+                f"The bound is met, but the measuring code is suspect: {name} came to {text(measured[name], 10)}, "
+                f"and its closed form is {text(formula(known), 10)}."
+            )
+            return replace(result, verdict=Verdict.UNDECIDED, reason=reason)
+    return result
+
+
+def _result(
+    check: Check,
+    setting: Setting,
+    verdict: Verdict,
+    reason: str,
+    value: Expr | None = None,
+    low: float | None = None,
+    high: float | None = None,
+) -> CaseResult:
+    tightness = None
+    if value is not None and verdict.could_fail:
+        used, available = (setting.bound, value) if check.claim.statement.is_lower else (value, setting.bound)
+        tightness = to_float(used / available) if sign(available) > 0 else None
+    return CaseResult(
+        name=check.name,
+        part=check.claim.part,
+        verdict=verdict,
+        expected=check.case.expected,
+        evidence="statistical" if check.claim.statement.is_sampled else "exact",
+        reason=reason,
+        parameters={
+            name: int(x) if x.is_Integer and abs(x) < 2**53 else to_float(x) for name, x in setting.values.items()
+        },
+        hypotheses=setting.findings,
+        bound=to_float(setting.bound) if setting.applies else None,
+        empirical=to_float(value),
+        low=low,
+        high=high,
+        tightness=tightness,
+    )

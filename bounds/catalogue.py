@@ -1,0 +1,92 @@
+"""Finding claims: the built-in ones, those in a user's files, and those that a list of ids selects."""
+
+import difflib
+import hashlib
+import pkgutil
+import re
+import runpy
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import bounds.claims
+from bounds.definition import Claim, Part, RateClaim
+from bounds.errors import InputError, blame_user
+
+
+def built_in() -> list[Part]:
+    """Every claim that a module of `bounds.claims` defines."""
+    modules = pkgutil.iter_modules(bounds.claims.__path__, "bounds.claims.")
+    return _ordered(part for module in modules for part in _defined_in(vars(import_module(module.name))))
+
+
+def catalogue(files: Iterable[str | Path] = ()) -> list[Part]:
+    """The built-in claims, and those that these Python files define. The files are run."""
+    parts = built_in()
+    for file in map(Path, files):
+        if not file.is_file():
+            raise InputError(f"{file}: no such file")
+        with blame_user(f"{file} could not be run"):
+            namespace = runpy.run_path(str(file), run_name=f"claims_{hashlib.sha256(bytes(file)).hexdigest()[:8]}")
+        if not (new := [part for part in _defined_in(namespace) if part not in parts]):
+            raise InputError(f"{file} defines no claim; declare one at its top level with @bounds.claim")
+        parts += new
+    return _ordered(parts)
+
+
+def find_claims(*prefixes: str) -> list[Claim]:
+    """The measured parts of the built-in claims with these ids or dotted prefixes; of all, if none is given."""
+    return [part for part in select(prefixes, built_in()) if isinstance(part, Claim)]
+
+
+def select(wanted: Sequence[str | Part], known: Sequence[Part]) -> list[Part]:
+    """The parts that ids, dotted prefixes or claim objects name; all the known ones if nothing is named."""
+    chosen = [] if wanted else list(known)
+    for name in wanted:
+        if isinstance(name, Part):
+            if name not in known and any(name.id == part.id for part in known):
+                raise InputError(f"the id {name.id} is taken; give this claim another")
+            chosen.append(name)
+        elif not isinstance(name, str):
+            raise InputError(f"expected a claim or its id, not {name!r}")
+        elif matches := [part for part in known if f"{part.id}.".lower().startswith(f"{name.rstrip('.')}.".lower())]:
+            chosen += matches
+        else:
+            close = difflib.get_close_matches(name, {part.id: None for part in known}, n=3)
+            hint = f"did you mean {' or '.join(close)}?" if close else "`bounds list` shows them all"
+            raise InputError(f"there is no claim {name!r}; {hint}")
+    return _ordered(sorted(chosen, key=lambda part: known.index(part) if part in known else len(known)))
+
+
+def with_explicit_versions(chosen: Sequence[Part], known: Sequence[Part]) -> list[Part]:
+    """The chosen parts, and the whole of each explicit claim that one of them rests on."""
+    explicit = [part.explicit for part in chosen if isinstance(part, RateClaim)]
+    ids = {part.id for part in explicit}
+    return _ordered([*(part for part in known if part.id in ids), *explicit, *chosen])
+
+
+def by_id(parts: Iterable[Part]) -> dict[str, list[Part]]:
+    groups: dict[str, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(part.id, []).append(part)
+    return groups
+
+
+def _defined_in(namespace: Mapping[str, Any]) -> list[Part]:
+    values = (each for value in namespace.values() for each in (value if isinstance(value, list) else [value]))
+    return [value for value in values if isinstance(value, Part)]
+
+
+def _ordered(parts: Iterable[Part]) -> list[Part]:
+    """Each part once: lemma2 before lemma12, printed before explicit, and a claim's parts as they came."""
+    unique = list(dict.fromkeys(parts))
+    labels = [part.label for part in unique]
+    if twice := next((label for label in labels if labels.count(label) > 1), None):
+        raise InputError(f"{twice} is defined twice; give one of them another id or part")
+
+    def key(part: Part) -> list[Any]:
+        words = re.sub(r"\.explicit$", ".1", re.sub(r"\.printed$", ".0", part.id))
+        return [*(word.zfill(9) if word.isdigit() else word for word in re.split(r"(\d+)", words)), part.id]
+
+    return sorted(unique, key=key)

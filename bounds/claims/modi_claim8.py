@@ -1,0 +1,81 @@
+"""The packing CMDP is smooth, and keeps the instances that were placed on its points."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+import cmdp
+from bounds import strategies
+from bounds.definition import Case, claim
+from bounds.instances import Packing
+from bounds.instances.lemmas import row_distance
+from bounds.statements import modi_lemmas as says
+
+
+def symbols(packing: Packing) -> dict[Any, Any]:
+    sizes = {"Z": len(packing.points), "d": packing.points.shape[1]}
+    return {says.g: packing.gap, says.phi_min: packing.spacing, **sizes}
+
+
+def cases(spacing: int, closed_form: float) -> Iterator[Case]:
+    """Packings at exactly the least spacing. Neighbours hide different actions, which is when they can interfere."""
+    known = {"quantity": closed_form}
+    line, probes = np.arange(3)[:, None] * spacing / 8, np.arange(-3, 4 * spacing + 4)[:, None] / 16
+    yield Case(
+        "three points on a line", Packing(line, np.array([[1, 2], [0, 3], [2, 0]]), 4, 1 / 8, probes), known=known
+    )
+    square, probes = (
+        np.array(list(product((0, spacing / 4), repeat=2))),
+        np.array(list(product((0.1, 0.25, 0.4), repeat=2))),
+    )
+    for metric in ("euclidean", "manhattan", "maximum"):
+        packing = Packing(square, np.array([[1], [2], [0], [1]]), 3, 1 / 4, probes, metric)
+        yield Case(f"a square, {metric} metric", packing, known=known)
+
+
+@claim(
+    "modi.claim8.printed",
+    says.CLAIM8_PRINTED_SMOOTH,
+    title="The packing CMDP is smooth and keeps its instances",
+    part="smooth",
+    symbols=symbols,
+    over=strategies.packings(spacing=8),
+    cases=partial(cases, 8, 1),
+)
+def steepest_slope(packing: Packing) -> float:
+    contexts = [(context, packing.mdp_at(context)) for context in (*packing.points, *packing.probes)]
+    steps = (
+        (packing.distance(here, there), ours, theirs) for (here, ours), (there, theirs) in combinations(contexts, 2)
+    )
+    return max((row_distance(ours, theirs) / distance for distance, ours, theirs in steps if distance > 0), default=0)
+
+
+@claim(
+    "modi.claim8.printed",
+    says.CLAIM8_PRINTED_FAITHFUL,
+    part="faithful",
+    symbols=symbols,
+    over=strategies.packings(spacing=8),
+    cases=partial(cases, 8, 0),
+)
+def largest_change(packing: Packing) -> float:
+    changes = []
+    for point, hidden in zip(packing.points, packing.hidden, strict=True):
+        mdp = packing.mdp_at(point)
+        changes.append(row_distance(mdp, cmdp.hard_instance(hidden, packing.n_actions, packing.gap)))
+        for (bandit, best), action in product(enumerate(hidden, start=1), range(packing.n_actions)):
+            # Figure 1 itself, so that a fault which the two constructions share does not cancel.
+            edge = packing.gap if action == 0 else 2 * packing.gap * (action == best).item()
+            changes.append(abs(2 * mdp.transitions[bandit, action, -2] - 1 - edge))
+    return max(changes)
+
+
+explicit_smooth = steepest_slope.variant(
+    "modi.claim8.explicit", says.CLAIM8_EXPLICIT_SMOOTH, over=strategies.packings(spacing=2), cases=partial(cases, 2, 1)
+)
+explicit_faithful = largest_change.variant(
+    "modi.claim8.explicit", says.CLAIM8_EXPLICIT_FAITHFUL, over=explicit_smooth.over, cases=partial(cases, 2, 0)
+)

@@ -1,0 +1,53 @@
+"""Explore or exploit. With every state known it says that the planner is optimal, and so it judges the planner."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+import cmdp
+from bounds import strategies
+from bounds.claims._known import escape, half_unknown, model_cases, random_known, symbols
+from bounds.definition import Case, claim
+from bounds.instances import KnownStates
+from bounds.oracles import optimal_value
+from bounds.statements.modi_lemmas import COROLLARY14, P_escape
+from cmdp.arrays import Policy
+
+
+def optimistic_policy(instance: KnownStates) -> Policy:
+    return cmdp.plan(cmdp.induced_mdp(instance.mdp, instance.known), instance.horizon).policy
+
+
+def lock(length: int, horizon: int, prize: float, rng: np.random.Generator) -> KnownStates:
+    """A chain whose end pays `prize` once. In each link one secret action moves on; the others pay 0.5 and give up."""
+    keys, gone = rng.integers(3, size=length), length + 1
+    transitions, rewards = np.zeros((gone + 1, 3, gone + 1)), np.zeros((gone + 1, 3))
+    transitions[:, :, gone], rewards[0], rewards[length] = 1, 0.5, prize
+    for link, key in enumerate(keys):
+        transitions[link, key], rewards[link, key] = np.arange(gone + 1) == link + 1, 0
+    mdp = cmdp.MDP(transitions, rewards, np.arange(gone + 1) == 0)
+    return KnownStates(mdp, np.ones(gone + 1, dtype=bool), np.zeros((horizon, gone + 1), dtype=np.int64))
+
+
+def cases() -> Iterator[Case]:
+    yield Case("half the starts are unknown", half_unknown([[0.25, 0.5], [0, 1]]), known={"P_escape": 0.5})
+    yield Case("a prize at the last step", partial(lock, 5, 6, 1))
+    yield Case("a prize one step too far", partial(lock, 5, 5, 1))
+    yield Case("a distant prize that is barely better", partial(lock, 40, 45, 0.500001))
+    yield Case("a distant prize that is barely worse", partial(lock, 40, 45, 0.499999))
+    yield Case("a random model, all known", partial(random_known, 7, 4, 9, 0))
+    yield Case("a random model, one state unknown", partial(random_known, 5, 3, 2, 1))
+
+
+@claim(
+    "modi.corollary14.printed",
+    COROLLARY14,
+    title="Explore or exploit",
+    symbols=lambda instance: {P_escape: escape(instance, optimistic_policy(instance)), **symbols(instance)},
+    over=strategies.known_states(),
+    cases=cases,
+    on_model=model_cases,
+)
+def shortfall(instance: KnownStates) -> float:
+    return optimal_value(instance.mdp, instance.horizon) - cmdp.evaluate(instance.mdp, optimistic_policy(instance))

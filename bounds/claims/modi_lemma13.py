@@ -1,0 +1,63 @@
+"""The induced MDP is optimistic, by no more than the chance of escape."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+import cmdp
+from bounds import strategies
+from bounds.claims._known import escape, half_unknown, leaking, model_cases, random_known, symbols
+from bounds.definition import Case, claim
+from bounds.instances import KnownStates
+from bounds.statements.modi_lemmas import LEMMA13_ESCAPE, LEMMA13_OPTIMISM, V_K, P_escape
+
+STAY = Fraction(9, 10)
+STILL_KNOWN = (1 - STAY**6) / (1 - STAY) / 6  # the share of six steps that `leaking` spends in its known state
+RANDOM = Case("a random model", partial(random_known, 5, 3, 4, 1))
+
+
+def induced_value(instance: KnownStates) -> float:
+    return cmdp.evaluate(cmdp.induced_mdp(instance.mdp, instance.known), instance.policy)
+
+
+def optimism_cases() -> Iterator[Case]:
+    yield Case("the unknown state pays 1", half_unknown([[0.5], [1]]), known={"quantity": 0.75, "V_K": 0.75})
+    yield Case("a leak", leaking(6, 0.1), known={"quantity": STILL_KNOWN / 2, "V_K": 1 - STILL_KNOWN / 2})
+    yield RANDOM
+
+
+def escape_cases() -> Iterator[Case]:
+    yield Case("half the starts are unknown", half_unknown([[0.5], [0]]), known={"quantity": 0.5, "P_escape": 0.5})
+    yield Case("a leak", leaking(6, 0.1), known={"quantity": 1 - STILL_KNOWN, "P_escape": 1 - STAY**5})
+    # The unknown state leads straight back. The induced MDP must not, and a second visit is no second escape.
+    mdp = cmdp.MDP([[[0.5, 0.5]], [[1, 0]]], [[0], [0]], [1, 0])
+    returning = KnownStates(mdp, leaking(4, 0).known, leaking(4, 0).policy * 0)
+    yield Case("an unknown state that returns", returning, known={"quantity": Fraction(17, 32), "P_escape": 0.875})
+    yield RANDOM
+
+
+@claim(
+    "modi.lemma13.printed",
+    LEMMA13_OPTIMISM,
+    title="The induced MDP's two inequalities",
+    part="optimism",
+    symbols=lambda instance: {V_K: induced_value(instance), **symbols(instance)},
+    over=strategies.known_states(),
+    cases=optimism_cases,
+    on_model=model_cases,
+)
+def optimism(instance: KnownStates) -> float:
+    return cmdp.evaluate(instance.mdp, instance.policy)
+
+
+@claim(
+    "modi.lemma13.printed",
+    LEMMA13_ESCAPE,
+    part="escape",
+    symbols=lambda instance: {P_escape: escape(instance, instance.policy), **symbols(instance)},
+    over=strategies.known_states(),
+    cases=escape_cases,
+    on_model=model_cases,
+)
+def overrating(instance: KnownStates) -> float:
+    return induced_value(instance) - cmdp.evaluate(instance.mdp, instance.policy)

@@ -1,0 +1,98 @@
+"""The value error of a model pooled over one ball of a cover."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import cmdp
+from bounds import strategies
+from bounds.claims._models import leak, rival_policies, shared_symbols
+from bounds.definition import Case, claim
+from bounds.instances import Cell
+from bounds.instances.lemmas import row_distance
+from bounds.statements.letters import A, Delta_p, Delta_r, H, S, delta, epsilon, m
+from bounds.statements.modi_lemmas import LEMMA15_EXPLICIT, LEMMA15_PRINTED, LEMMA15_WIDE
+from bounds.strategies.lemmas import samples_per_pair
+from bounds.user_model import UserModel
+from cmdp.arrays import FloatArray
+
+
+def symbols(cell: Cell) -> dict[Any, Any]:
+    contexts = cell.contexts
+    return {
+        S: contexts.n_states, A: contexts.n_actions, H: cell.horizon, m: sum(cell.shares),
+        epsilon: cell.epsilon, delta: cell.delta,
+        Delta_p: max((row_distance(*pair) for pair in combinations(contexts, 2)), default=0),
+        Delta_r: (contexts.rewards.max(axis=0) - contexts.rewards.min(axis=0)).max(),
+        **shared_symbols(*contexts),
+    }
+
+
+def cell_of(mdps: Sequence[cmdp.MDP], horizon: int, accuracy: float, confidence: float) -> Cell:
+    """A cell whose samples all come from its first context."""
+    total = samples_per_pair(mdps[0].n_states, mdps[0].n_actions, horizon, accuracy, confidence)
+    return Cell(cmdp.CMDP.of(mdps), (total, *[0] * (len(mdps) - 1)), horizon, accuracy, confidence)
+
+
+def coin_case(name: str, cell: Cell, error: Callable[[FloatArray], FloatArray], chance: float, trials: int) -> Case:
+    """A cell whose only noise is one fair coin, so that the error's quantile is a binomial sum."""
+    heads = np.arange(cell.shares[0] + 1)
+    errors, masses = error(heads / heads[-1]), stats.binom.pmf(heads, heads[-1], 0.5)
+    worst_first = np.argsort(-errors)
+    quantile = errors[worst_first][np.searchsorted(masses[worst_first].cumsum(), chance, side="right")]
+    return Case(name, cell, known={"quantity": quantile}, trials=trials)
+
+
+def cases(width: int, deltas_allowed: int) -> Iterator[Case]:
+    """The estimate is made at one edge of the cell, and used at the other."""
+    for horizon in (2, 64):
+        edges = leak(width * 0.0625 / (8 * horizon), width * 0.0625 / 8)[::-1]
+        yield Case(f"leak, H = {horizon}", cell_of(edges, horizon, 0.0625, 0.125))
+    arms = [cmdp.MDP([[[1]]], [[reward]]) for reward in (0.5, 0.5 + width / 16)]
+    for confidence, trials in ((0.125, 400), (0.01, 1000)):
+        yield coin_case(
+            f"a noisy reward, delta = {confidence}",
+            cell_of(arms, 1, 0.5, confidence),
+            lambda mean: np.maximum(np.abs(mean - 0.5), np.abs(mean - 0.5 - width / 16)),
+            deltas_allowed * confidence,
+            trials,
+        )
+    fork = cmdp.MDP([[[0.5, 0.5]], [[0, 1]]], [[0], [1]], [1, 0])
+    noisy = cell_of([fork], 2, 0.5, 0.125)
+    yield coin_case("a noisy transition", noisy, lambda mean: np.abs(mean - 0.5) / 2, deltas_allowed * 0.125, 400)
+    yield Case("a random model", lambda rng: cell_of([cmdp.random_mdp(4, 3, rng)], 5, 0.25, 0.125))
+
+
+def model_cases(model: UserModel) -> Iterator[Case]:
+    contexts, horizon = model.contexts, model.horizon
+    yield Case(f"{model.first_context} alone", lambda _: cell_of([contexts[0]], horizon, 0.25, 0.25))
+    for name, first, second in model.pairs[:1]:
+        yield Case(name, partial(lambda i, j, _: cell_of([contexts[i], contexts[j]], horizon, 1, 0.25), first, second))
+
+
+@claim(
+    "modi.lemma15.printed",
+    LEMMA15_PRINTED,
+    title="Value error of a ball's pooled model",
+    symbols=symbols,
+    over=strategies.cells(),
+    cases=partial(cases, 1, 2),
+    on_model=model_cases,
+)
+def printed(cell: Cell, rng: np.random.Generator) -> float:
+    pooled = cmdp.sample_model(cell.contexts, cell.shares, rng)
+    policies = rival_policies([pooled, *cell.contexts], cell.horizon)
+    estimates = [cmdp.evaluate(pooled, policy) for policy in policies]
+    return max(
+        abs(cmdp.evaluate(mdp, p) - v) for mdp in cell.contexts for p, v in zip(policies, estimates, strict=True)
+    )
+
+
+explicit = printed.variant("modi.lemma15.explicit", LEMMA15_EXPLICIT, part="cell", cases=partial(cases, 1, 1))
+wide = printed.variant(
+    "modi.lemma15.explicit", LEMMA15_WIDE, part="ball", over=strategies.cells(width=2), cases=partial(cases, 2, 1)
+)

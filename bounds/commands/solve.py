@@ -1,0 +1,30 @@
+"""`bounds solve`."""
+
+import json
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated
+
+import typer
+
+from bounds.commands.terminal import AsJson, notify, print_table
+
+
+def solve(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A model table or .npz.")],
+    horizon: Annotated[int, typer.Option(metavar="N", help="The number of steps.")],
+    discount: Annotated[float, typer.Option(metavar="G", help="Step h counts G^h.")] = 1.0,
+    as_json: AsJson = False,
+) -> None:
+    """Print each context's optimal total reward, in the file's own units."""
+    import cmdp
+    from bounds.display import printable
+
+    read = cmdp.read_model(file)
+    values = [cmdp.total_reward(cmdp.plan(mdp, horizon, discount).value, horizon) for mdp in read.model]
+    notify(read.notices)
+    if as_json:
+        print(json.dumps({"values": values, "mean": fmean(values), "contexts": read.contexts}))
+    else:
+        rows = [*zip(map(printable, read.contexts), values, strict=True), ("mean", fmean(values))]
+        print_table(("context", "total reward"), ((label, f"{value:.12g}") for label, value in rows))

@@ -1,0 +1,111 @@
+"""Counterexample files: written for each refuted case, and recomputed by `replay`."""
+
+import dataclasses
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cmdp
+from bounds import instances
+from bounds.catalogue import catalogue
+from bounds.definition import Case, Claim, Part
+from bounds.errors import InputError
+from bounds.evidence.verdicts import Verdict
+from bounds.files import read_versioned
+from bounds.judge import Hearing, judge
+from bounds.records import CaseResult
+from bounds.statements.trees import statement_from_tree, statement_tree
+from bounds.statements.wording import as_text
+from bounds.storage import decode, encode
+from bounds.trials import Check
+from bounds.workers import Workers
+
+FORMAT = 1
+MAX_TRIALS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """A counterexample, recomputed. `changed`: the claim is no longer worded as it was when the file was written."""
+
+    claim: Claim
+    instance: Any
+    result: CaseResult
+    changed: bool
+
+    @property
+    def stands(self) -> bool:
+        return self.result.verdict == Verdict.REFUTED
+
+
+def path_of(check: Check) -> str:
+    """Where the file goes in a report's folder. Only letters and digits of the case's name reach the path."""
+    words = "-".join(re.findall(r"[a-z0-9]+", check.name.lower()))[:40]
+    return f"counterexamples/{check.claim.id}.{words}.{hashlib.sha256(check.name.encode()).hexdigest()[:8]}.json"
+
+
+def record(hearing: Hearing) -> dict[str, Any]:
+    claim, result = hearing.check.claim, hearing.result
+    assert result is not None
+    return {
+        "format": FORMAT,
+        "claim": claim.id,
+        "part": claim.part,
+        "case": hearing.check.case.name,
+        "seed": hearing.check.seed,
+        "trials": hearing.check.case.trials,
+        "found": {"statement": as_text(claim.statement), "reason": result.reason, "parameters": result.parameters},
+        "variant_of": [list(ancestor) for ancestor in claim.ancestors],
+        "statement": statement_tree(claim.statement),
+        "instance": encode(hearing.witness),
+    }
+
+
+def replay(path: str | Path, *, claims: Iterable[Claim] = (), claim_files: Sequence[str | Path] = ()) -> Replay:
+    """Recompute a counterexample from its instance. None of the numbers that the file reports is trusted.
+
+    The file runs no code, so a claim with a function of your own has to be given in `claims` or `claim_files`.
+    """
+    data = read_versioned(Path(path), "counterexample", FORMAT)
+    known = [*claims, *catalogue(claim_files)]
+    try:
+        claim = _claim_of(data, known)
+        seed, trials = data["seed"], data["trials"]
+        if not (type(seed) is type(trials) is int and seed >= 0 and 1 <= trials <= MAX_TRIALS):
+            raise InputError(f"seed must be a whole number, and trials one from 1 to {MAX_TRIALS:,}")
+        instance = decode(data["instance"], _records(claim))
+        check = Check(claim, Case(str(data["case"]), instance, expected=None, trials=trials), seed)
+        (hearing,) = judge([check], Workers(1))
+        changed = statement_tree(claim.statement) != data["statement"] and claim in known
+    except (InputError, cmdp.ModelError) as error:
+        raise InputError(f"{path}: {error}") from None
+    except KeyError as error:
+        raise InputError(f"{path}: not a counterexample: it has no {error}") from None
+    except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"{path}: not a usable counterexample ({error})") from None
+    assert hearing.result is not None
+    return Replay(claim, instance, hearing.result, changed)
+
+
+def _claim_of(data: dict[str, Any], known: Sequence[Part]) -> Claim:
+    """The claim as it is now; or, for a variant of one, that claim's function under the file's own statement."""
+    measured = {(part.id, part.part): part for part in reversed(known) if isinstance(part, Claim)}
+    if claim := measured.get((data["claim"], data["part"])):
+        return claim
+    for id, part in data["variant_of"]:
+        if original := measured.get((id, part)):
+            statement = replace(
+                statement_from_tree(data["statement"]), source=f"A variant of {id}, as the file words it"
+            )
+            return original.variant(data["claim"], statement, part=str(data["part"]))
+    raise InputError(f"there is no claim {data['claim']!r}; name the file that defines it with --claims")
+
+
+def _records(claim: Claim) -> dict[str, type]:
+    """The record types that an instance may hold: ours, and those that the claim's own file can see."""
+    visible = {**vars(cmdp), **vars(instances), **getattr(claim.quantity, "__globals__", {})}.values()
+    kinds = (kind for kind in visible if isinstance(kind, type))
+    return {kind.__name__: kind for kind in kinds if dataclasses.is_dataclass(kind) or hasattr(kind, "_asdict")}

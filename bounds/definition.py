@@ -1,0 +1,166 @@
+"""The claim API: a statement, the quantity that it bounds, and the cases that it is tried on."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from bounds.errors import InputError
+from bounds.evidence.verdicts import Verdict
+from bounds.statements.rates import Domination
+from bounds.statements.statement import Statement
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+    from bounds.user_model import UserModel
+
+PROFILES = ("quick", "full")
+
+_ID = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
+_STATEMENT_FIELDS = {each.name for each in fields(Statement)}
+
+
+def _verdict(word: str) -> Verdict:
+    if word not in list(Verdict):
+        raise InputError(f"expected must be one of {', '.join(Verdict)}, not {word!r}")
+    return Verdict(word)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One check of a claim. `instance` is what the claim's function takes, or a function that builds it from an `rng`.
+
+    expected: the verdict that it should get; None accepts any but the refutation of a claim that should hold.
+    known: closed-form values of "quantity" or of symbols, by name. A measurement that disagrees cannot give `holds`.
+    trials: the fewest trials, for a sampled claim.
+    profile: "full" leaves it out of the quick profile.
+    sweep: an expression in the claim's symbols. The cases that share one give a fitted growth exponent.
+    """
+
+    name: str
+    instance: Any
+    _: KW_ONLY
+    expected: str | None = Verdict.HOLDS
+    known: Mapping[str, Any] = field(default_factory=dict)
+    trials: int = 1
+    profile: str = "quick"
+    sweep: Any = None
+
+    def __post_init__(self) -> None:
+        if self.expected is not None:
+            _verdict(self.expected)
+        if self.profile not in PROFILES:
+            raise InputError(f"profile must be quick or full, not {self.profile!r}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Part:
+    """One inequality. Parts that share an id make up one claim of the report, and `part` tells them apart."""
+
+    id: str
+    statement: Statement
+    _: KW_ONLY
+    part: str = ""
+    title: str = ""
+    expected: str = Verdict.HOLDS
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or len(self.id) > 100 or not _ID.fullmatch(self.id):
+            raise InputError(f"a claim's id is words joined by dots, such as my.lemma1, not {self.id!r}")
+        _verdict(self.expected)
+
+    def __repr__(self) -> str:
+        return f"<claim {self.label}>"
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} ({self.part})" if self.part else self.id
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Claim(Part):
+    """What `claim` makes of a function. Calling it calls the function."""
+
+    quantity: Callable[..., Any]
+    symbols: Callable[[Any], Mapping[Any, Any]] | None = None
+    over: "SearchStrategy[Any] | None" = None
+    cases: Iterable[Case] | Callable[[], Iterable[Case]] = ()
+    on_model: "Callable[[UserModel], Iterable[Case]] | None" = None
+    ancestors: tuple[tuple[str, str], ...] = ()  # (id, part) of the claims that measure the same thing, nearest first
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not callable(self.cases):
+            object.__setattr__(self, "cases", tuple(self.cases))
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.quantity(*arguments, **keywords)
+
+    def own_cases(self) -> list[Case]:
+        return list(self.cases() if callable(self.cases) else self.cases)
+
+    def variant(self, id: str, statement: Statement | None = None, **changes: Any) -> "Claim":
+        """The same quantity and cases under a new id, with another statement or any keyword of `claim` changed."""
+        worded = {name: changes.pop(name) for name in _STATEMENT_FIELDS & changes.keys()}
+        if statement is None:  # the old prose would credit the new formula to the old source
+            statement = replace(self.statement, source=f"A variant of {self.id}", says="")
+        ancestors = () if "symbols" in changes else ((self.id, self.part), *self.ancestors)
+        return replace(self, id=id, statement=replace(statement, **worded), ancestors=ancestors, **changes)
+
+    def implies(self, id: str, statement: Statement, domination: Domination | None, **details: Any) -> "RateClaim":
+        """A bound with the hidden constant C, of which this claim is the explicit version."""
+        details = {"title": self.title, "part": self.part} | details
+        return RateClaim(id, statement, explicit=self, domination=domination, **details)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RateClaim(Part):
+    """An O(.) or an Omega(.). It holds if `explicit` does and `domination` stands; without one it is open."""
+
+    explicit: Claim
+    domination: Domination | None
+
+
+def claim(
+    id: str,
+    statement: Statement | None = None,
+    *,
+    symbols: Callable[[Any], Mapping[Any, Any]] | None = None,
+    over: "SearchStrategy[Any] | None" = None,
+    cases: Iterable[Case] | Callable[[], Iterable[Case]] = (),
+    on_model: "Callable[[UserModel], Iterable[Case]] | None" = None,
+    part: str = "",
+    title: str = "",
+    expected: str = Verdict.HOLDS,
+    **wording: Any,
+) -> Callable[[Callable[..., Any]], Claim]:
+    """Declare that the decorated function of an instance meets a bound.
+
+    Give a `Statement`, or its keywords: `at_most`, `assuming`, `within` and so on. A sampled claim's function also
+    takes `rng`, and `algorithm_rng` if it wants a second stream for the learner.
+
+    symbols: the value of each symbol on an instance.
+    over: a Hypothesis strategy for instances that meet the hypotheses.
+    cases: fixed cases, or a function that lists them.
+    on_model: lists the cases for a user's model.
+    """
+    if unknown := wording.keys() - _STATEMENT_FIELDS:
+        raise InputError(f"claim {id} has no keyword {', '.join(sorted(unknown))}")
+    stated = Statement(**wording) if statement is None else replace(statement, **wording)
+
+    def declare(quantity: Callable[..., Any]) -> Claim:
+        return Claim(
+            id,
+            stated,
+            quantity=quantity,
+            symbols=symbols,
+            over=over,
+            cases=cases,
+            on_model=on_model,
+            part=part,
+            title=title,
+            expected=expected,
+        )
+
+    return declare

@@ -1,0 +1,158 @@
+"""The results of a run, in the shape of report.json."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bounds.evidence.verdicts import Verdict
+from bounds.statements.statement import Finding
+
+REPORT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Chance:
+    """How often the trials broke a threshold that they may break with chance `allowed`, and the limits of that rate."""
+
+    allowed: float
+    failures: int
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseResult:
+    """One check. A number is None where there is none, or where it does not fit a float."""
+
+    name: str
+    part: str = ""
+    verdict: Verdict
+    expected: str | None = None
+    evidence: str
+    reason: str
+    parameters: dict[str, float | None] = field(default_factory=dict)
+    hypotheses: tuple[Finding, ...] = ()
+    bound: float | None = None
+    empirical: float | None = None
+    low: float | None = None
+    high: float | None = None
+    tightness: float | None = None
+    trials: int = 0
+    trials_needed: int | None = None
+    chance: Chance | None = None
+    counterexample: str | None = None
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    name: str
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class PartRecord:
+    """A statement, as text and as LaTeX."""
+
+    name: str
+    says: str
+    source: str
+    reading: str
+    text: str
+    latex: str
+    lower: bool
+    hypotheses: tuple[Hypothesis, ...]
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A sweep: the measurements and the formula at each size, and the exponent that each of them fits."""
+
+    part: str
+    variable: str
+    fitted: float | None
+    printed: float | None
+    sizes: list[float]
+    empirical: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+    bound: list[float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimResult:
+    """`implied_constant`, for an O(.), is the hidden constant that the measurements need."""
+
+    id: str
+    title: str
+    verdict: Verdict
+    expected: str
+    tightness: float | None
+    counterexample: str | None
+    implied_constant: float | None
+    parts: tuple[PartRecord, ...]
+    growth: tuple[Growth, ...]
+    cases: tuple[CaseResult, ...]
+
+    def surprises(self) -> list[tuple[int, str]]:
+        """What did not go as expected, each with the exit status that it earns."""
+        found = []
+        for case in self.cases:
+            said = f"{self.id}, case {case.name}: {case.verdict}"
+            if case.verdict == case.expected:
+                continue
+            if case.verdict == Verdict.REFUTED and (case.expected or self.expected != Verdict.REFUTED):
+                found.append((1, f"{said}. {case.reason}"))
+            elif case.expected == Verdict.REFUTED:
+                found.append((1, f"{said}, so this counterexample no longer reproduces. {case.reason}"))
+            elif case.expected and case.verdict != Verdict.HOLDS:
+                found.append((3, f"{said}, where {case.expected} was expected. {case.reason}"))
+        return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What `verify` found. `report["modi.lemma12.printed"]` is one claim."""
+
+    seed: int
+    profile: str
+    model: dict[str, Any] | None  # a user's model: its file, the horizon and its sizes
+    options: tuple[str, ...]  # the arguments, besides the seed and the profile, that repeat the run
+    notices: tuple[str, ...]
+    claims: tuple[ClaimResult, ...]
+    seconds: float
+    versions: dict[str, str]
+    counterexamples: dict[str, dict[str, Any]] = field(repr=False)  # the files, by their path in the report's folder
+
+    def __getitem__(self, id: str) -> ClaimResult:
+        return {claim.id: claim for claim in self.claims}[id]
+
+    def surprises(self) -> list[tuple[int, str]]:
+        found = [surprise for claim in self.claims for surprise in claim.surprises()]
+        if self.model is None:  # a claim whose cases expect nothing must still reach its own expected verdict
+            for claim in self.claims:
+                if claim.verdict not in (claim.expected, Verdict.REFUTED) and not claim.surprises():
+                    status = 1 if claim.expected == Verdict.REFUTED else 0 if claim.verdict == Verdict.HOLDS else 3
+                    found += [(status, f"{claim.id}: {claim.verdict}, where {claim.expected} was expected.")] * bool(
+                        status
+                    )
+        return found
+
+    @property
+    def exit_status(self) -> int:
+        """1 for an unexpected refutation or a lost erratum, else 3 for a check that lost its power, else 0."""
+        return min((status for status, _ in self.surprises()), default=0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of report.json."""
+        content = {name: value for name, value in vars(self).items() if name != "counterexamples"}
+        return _plain({"format": REPORT_FORMAT, **content, "claims": [asdict(claim) for claim in self.claims]})
+
+
+def _plain(value: Any) -> Any:
+    """Only the types that JSON gives back."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return str(value) if isinstance(value, Verdict | Path) else value

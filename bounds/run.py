@@ -1,0 +1,182 @@
+"""`verify`: from a selection of claims to a report."""
+
+import platform
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib import metadata
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import joblib
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from bounds import counterexample, rates
+from bounds.catalogue import built_in, by_id, catalogue, select, with_explicit_versions
+from bounds.definition import PROFILES, Claim, Part, RateClaim
+from bounds.errors import InputError, blame_user
+from bounds.evidence.verdicts import Verdict, combine
+from bounds.files import check_writable
+from bounds.generated import generated_cases
+from bounds.judge import Hearing, judge
+from bounds.records import CaseResult, ClaimResult, Growth, Hypothesis, PartRecord, Report
+from bounds.statements.wording import as_latex, as_text, latex
+from bounds.trials import Check
+from bounds.user_model import DEFAULT_HORIZON, ModelSource, UserModel, load_user_model
+from bounds.workers import Workers
+
+MAX_WORKERS = 512
+
+
+def verify(
+    claims: str | Part | Iterable[str | Part] = (),
+    *,
+    profile: str = "quick",
+    seed: int = 0,
+    workers: int | None = None,
+    out: str | Path | None = None,
+    model: ModelSource | None = None,
+    horizon: int | None = None,
+    claim_files: Sequence[str | Path] = (),
+    progress: bool = False,
+) -> Report:
+    """Try claims and return the report, writing it too if `out` names a folder.
+
+    claims: ids, dotted prefixes of ids, or claim objects. By default, those in `claim_files`, or else all.
+    workers: the number of processes; by default, one for each core.
+    model: a file, an `MDP` or a `CMDP` to try the claims on, in place of their own cases, at this `horizon`.
+    """
+    started = time.perf_counter()
+    _check_arguments(profile, seed, workers, model, horizon)
+    if out is not None:
+        check_writable(Path(out))
+    known = catalogue(claim_files)
+    wanted = [claims] if isinstance(claims, str | Part) else list(claims)
+    if claim_files and not wanted:
+        ours = built_in()
+        wanted = [part for part in known if part not in ours]
+    parts = with_explicit_versions(select(wanted, known), known)
+    user_model = None if model is None else load_user_model(model, horizon)
+    notices = list(user_model.notices) if user_model else []
+    if user_model:
+        parts = _taking_a_model(parts, notices)
+
+    checks = [check for part in parts if isinstance(part, Claim) for check in _checks(part, profile, seed, user_model)]
+    pool = Workers(workers or min(joblib.cpu_count(), user_model.most_workers if user_model else MAX_WORKERS))
+    columns = ("Cases", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), disable=not progress) as bar:
+        if progress:
+            print(*notices, sep="\n", end="\n" * bool(notices), file=sys.stderr)
+        task = bar.add_task("", total=len(checks))
+        hearings = judge(checks, pool, lambda: bar.advance(task))
+
+    files: dict[str, dict[str, Any]] = {}
+    for hearing in hearings:
+        if hearing.result and hearing.result.verdict == Verdict.REFUTED:
+            path = counterexample.path_of(hearing.check)
+            files[path], hearing.result = counterexample.record(hearing), replace(hearing.result, counterexample=path)
+    options = [word for file in claim_files for word in ("--claims", str(file))]
+    if user_model and user_model.file:
+        options += ["--model", user_model.file, "--horizon", str(user_model.horizon)]
+    report = Report(
+        seed=int(seed),
+        profile=profile,
+        model=user_model and user_model.summary(),
+        options=tuple(options),
+        notices=tuple(notices),
+        claims=tuple(_claim_result(group, hearings, on_model=bool(user_model)) for group in by_id(parts).values()),
+        seconds=round(time.perf_counter() - started, 1),
+        versions=_versions(),
+        counterexamples=files,
+    )
+    if out is not None:
+        from bounds.report import write_report  # imports matplotlib
+
+        write_report(report, Path(out))
+    return report
+
+
+def _check_arguments(profile: str, seed: int, workers: int | None, model: object, horizon: int | None) -> None:
+    if profile not in PROFILES:
+        raise InputError(f"profile must be quick or full, not {profile!r}")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
+    if workers is not None and not (isinstance(workers, Integral) and 1 <= workers <= MAX_WORKERS):
+        raise InputError(f"workers must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
+    if model is None and horizon is not None:
+        raise InputError(f"a horizon is for a model of your own (where it defaults to {DEFAULT_HORIZON}); give both")
+
+
+def _taking_a_model(parts: Sequence[Part], notices: list[str]) -> list[Part]:
+    able = [part for part in parts if getattr(part.explicit if isinstance(part, RateClaim) else part, "on_model", None)]
+    left_out = ", ".join(id for id in by_id(parts) if id not in by_id(able))
+    if not able:
+        raise InputError(f"{left_out} cannot be tried on a model of your own")
+    if left_out:
+        notices.append(f"Left out, as they take no model: {left_out}.")
+    return able
+
+
+def _checks(claim: Claim, profile: str, seed: int, model: UserModel | None) -> list[Check]:
+    with blame_user(f"the cases of {claim.label}"):
+        if model and claim.on_model:
+            cases = [replace(case, expected=None) for case in claim.on_model(model)]
+        else:
+            cases = [case for case in claim.own_cases() if profile == "full" or case.profile == "quick"]
+    if not model:
+        cases += generated_cases(claim, not cases, profile, seed)
+        if not cases:
+            raise InputError(f"{claim.label} has nothing to be tried on; give it cases= or over=")
+    if len({case.name for case in cases}) < len(cases):
+        raise InputError(f"two cases of {claim.label} have the same name, and would share their random numbers")
+    return [Check(claim, case, int(seed)) for case in cases]
+
+
+def _claim_result(parts: Sequence[Part], hearings: Sequence[Hearing], on_model: bool) -> ClaimResult:
+    cases: list[CaseResult] = []
+    growth: list[Growth] = []
+    implied = []
+    for part in parts:
+        measured = part.explicit if isinstance(part, RateClaim) else part
+        own = [hearing for hearing in hearings if hearing.check.claim is measured]
+        if isinstance(part, RateClaim):
+            cases += rates.rate_cases(part, own, None if on_model else part.expected)
+            implied.append(rates.implied_constant(part, own))
+        else:
+            cases += [hearing.result for hearing in own if hearing.result]
+        growth += rates.growth(part, own)
+    return ClaimResult(
+        id=parts[0].id,
+        title=parts[0].title,
+        verdict=combine(case.verdict for case in cases),
+        expected=combine(Verdict(part.expected) for part in parts),
+        tightness=max((case.tightness for case in cases if case.tightness is not None), default=None),
+        counterexample=next((case.counterexample for case in cases if case.counterexample), None),
+        implied_constant=next(iter(implied), None),
+        parts=tuple(map(describe, parts)),
+        growth=tuple(growth),
+        cases=tuple(cases),
+    )
+
+
+def describe(part: Part) -> PartRecord:
+    statement = part.statement
+    return PartRecord(
+        name=part.part,
+        says=statement.says,
+        source=statement.source,
+        reading=statement.reading,
+        text=as_text(statement),
+        latex=as_latex(statement),
+        lower=statement.is_lower,
+        hypotheses=tuple(Hypothesis(name, str(each), latex(each)) for name, each in statement.assuming.items()),
+    )
+
+
+def _versions() -> dict[str, str]:
+    wanted = ("cmdp-bounds", "numpy", "scipy", "sympy", "numba", "hypothesis")
+    found = {name: each.version for name in wanted for each in metadata.distributions(name=name)}
+    return {"python": platform.python_version(), **found}

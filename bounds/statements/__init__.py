@@ -1,0 +1,1 @@
+"""What each paper says, in SymPy. Nothing here simulates anything."""
