@@ -130,7 +130,7 @@ def from_samples(check: Check, setting: Setting, samples: NDArray[np.float64]) -
         failures = int((worse > threshold + _margin(threshold, setting)).sum())
         outcome = test.look(failures, trials)
         estimate, *limits = (flip * each for each in upper_quantile(worse, test.allowed))
-        low, high = np.clip(limits[::flip], *map(float, setting.within)).tolist()
+        low, high = np.clip(limits[::flip], float(setting.within[0]), float(setting.within[1])).tolist()
         chance = Chance(test.allowed, failures, outcome.low, outcome.high)
         reason = f"{failures:,} of {trials:,} trials broke {text(setting.bound)}: a chance between "
         reason += f"{outcome.low:.3g} and {outcome.high:.3g}, where {test.allowed:.3g} is allowed."

@@ -106,6 +106,6 @@ def _claim_of(data: dict[str, Any], known: Sequence[Part]) -> Claim:
 
 def _records(claim: Claim) -> dict[str, type]:
     """The record types that an instance may hold: ours, and those that the claim's own file can see."""
-    visible = {**vars(cmdp), **vars(instances), **getattr(claim.quantity, "__globals__", {})}.values()
+    visible = {**vars(cmdp), **vars(instances), **getattr(claim.function, "__globals__", {})}.values()
     kinds = (kind for kind in visible if isinstance(kind, type))
     return {kind.__name__: kind for kind in kinds if dataclasses.is_dataclass(kind) or hasattr(kind, "_asdict")}

@@ -82,7 +82,7 @@ class Part:
 class Claim(Part):
     """What `claim` makes of a function. Calling it calls the function."""
 
-    quantity: Callable[..., Any]
+    function: Callable[..., Any]
     symbols: Callable[[Any], Mapping[Any, Any]] | None = None
     over: "SearchStrategy[Any] | None" = None
     cases: Iterable[Case] | Callable[[], Iterable[Case]] = ()
@@ -95,7 +95,7 @@ class Claim(Part):
             object.__setattr__(self, "cases", tuple(self.cases))
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.quantity(*arguments, **keywords)
+        return self.function(*arguments, **keywords)
 
     def own_cases(self) -> list[Case]:
         return list(self.cases() if callable(self.cases) else self.cases)
@@ -105,7 +105,7 @@ class Claim(Part):
         worded = {name: changes.pop(name) for name in _STATEMENT_FIELDS & changes.keys()}
         if statement is None:  # the old prose would credit the new formula to the old source
             statement = replace(self.statement, source=f"A variant of {self.id}", says="")
-        ancestors = () if "symbols" in changes else ((self.id, self.part), *self.ancestors)
+        ancestors = () if changes.keys() & {"symbols", "function"} else ((self.id, self.part), *self.ancestors)
         return replace(self, id=id, statement=replace(statement, **worded), ancestors=ancestors, **changes)
 
     def implies(self, id: str, statement: Statement, domination: Domination | None, **details: Any) -> "RateClaim":
@@ -149,11 +149,11 @@ def claim(
         raise InputError(f"claim {id} has no keyword {', '.join(sorted(unknown))}")
     stated = Statement(**wording) if statement is None else replace(statement, **wording)
 
-    def declare(quantity: Callable[..., Any]) -> Claim:
+    def declare(function: Callable[..., Any]) -> Claim:
         return Claim(
             id,
             stated,
-            quantity=quantity,
+            function=function,
             symbols=symbols,
             over=over,
             cases=cases,

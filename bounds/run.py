@@ -84,7 +84,7 @@ def verify(
     report = Report(
         seed=int(seed),
         profile=profile,
-        model=user_model and user_model.summary(),
+        model=user_model.summary() if user_model else None,
         options=tuple(options),
         notices=tuple(notices),
         claims=tuple(_claim_result(group, hearings, on_model=bool(user_model)) for group in by_id(parts).values()),

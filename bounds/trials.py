@@ -59,12 +59,12 @@ class Check:
 
     def measure(self, instance: Any, trial: int = 0) -> Any:
         """The quantity, on that trial's own streams if the claim is a sampled one."""
-        takes = inspect.signature(self.claim.quantity).parameters
+        takes = inspect.signature(self.claim.function).parameters
         if ("rng" in takes) != self.claim.statement.is_sampled:
             raise InputError("a claim's function takes rng exactly when it has failure_probability or in_expectation")
         streams = enumerate(("rng", "algorithm_rng"))
         extras = {name: self.stream(_TRIALS, trial, child) for child, name in streams if name in takes}
-        value = self.claim.quantity(instance, **extras)
+        value = self.claim.function(instance, **extras)
         value = value.item() if isinstance(value, np.generic) else value
         if (
             not isinstance(value, Real | Expr)

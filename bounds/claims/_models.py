@@ -59,7 +59,7 @@ def bandit_pair(horizon: int) -> ModelPair:
 
 
 def rival_policies(mdps: Sequence[cmdp.MDP], horizon: int) -> list[Policy]:
-    """Policies to tell models apart by: all the deterministic ones if they are few, else the uniform and the optimal."""
+    """Policies to tell models apart by: every deterministic one if they are few, else the uniform and optimal."""
     n_states, n_actions = mdps[0].rewards.shape
     if n_actions == 1:
         return [np.zeros((horizon, n_states), dtype=np.int64)]

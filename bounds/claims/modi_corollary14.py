@@ -34,8 +34,11 @@ def cases() -> Iterator[Case]:
     yield Case("half the starts are unknown", half_unknown([[0.25, 0.5], [0, 1]]), known={"P_escape": 0.5})
     yield Case("a prize at the last step", partial(lock, 5, 6, 1))
     yield Case("a prize one step too far", partial(lock, 5, 5, 1))
-    yield Case("a distant prize that is barely better", partial(lock, 40, 45, 0.500001))
-    yield Case("a distant prize that is barely worse", partial(lock, 40, 45, 0.499999))
+    yield Case("a prize that is barely better", partial(lock, 8, 11, 0.5000001))
+    yield Case("a prize that is barely worse", partial(lock, 8, 11, 0.4999999))
+    # One step without pay raises the reward from 0.5 to 0.504 for good, which takes 126 steps to pay off.
+    patience = cmdp.MDP([[[1, 0], [0, 1]], [[0, 1], [0, 1]]], [[0.5, 0], [0.504, 0]], [1, 0])
+    yield Case("a slow return", KnownStates(patience, np.ones(2, dtype=bool), np.zeros((130, 2), dtype=np.int64)))
     yield Case("a random model, all known", partial(random_known, 7, 4, 9, 0))
     yield Case("a random model, one state unknown", partial(random_known, 5, 3, 2, 1))
 

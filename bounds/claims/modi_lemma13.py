@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
 import cmdp
 from bounds import strategies
 from bounds.claims._known import escape, half_unknown, leaking, model_cases, random_known, symbols
@@ -30,8 +32,8 @@ def escape_cases() -> Iterator[Case]:
     yield Case("half the starts are unknown", half_unknown([[0.5], [0]]), known={"quantity": 0.5, "P_escape": 0.5})
     yield Case("a leak", leaking(6, 0.1), known={"quantity": 1 - STILL_KNOWN, "P_escape": 1 - STAY**5})
     # The unknown state leads straight back. The induced MDP must not, and a second visit is no second escape.
-    mdp = cmdp.MDP([[[0.5, 0.5]], [[1, 0]]], [[0], [0]], [1, 0])
-    returning = KnownStates(mdp, leaking(4, 0).known, leaking(4, 0).policy * 0)
+    mdp = cmdp.MDP([[[0.5, 0.5]], [[1.0, 0.0]]], [[0], [0]], [1, 0])
+    returning = KnownStates(mdp, np.array([True, False]), np.zeros((4, 2), dtype=np.int64))
     yield Case("an unknown state that returns", returning, known={"quantity": Fraction(17, 32), "P_escape": 0.875})
     yield RANDOM
 

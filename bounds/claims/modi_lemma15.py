@@ -24,8 +24,12 @@ from cmdp.arrays import FloatArray
 def symbols(cell: Cell) -> dict[Any, Any]:
     contexts = cell.contexts
     return {
-        S: contexts.n_states, A: contexts.n_actions, H: cell.horizon, m: sum(cell.shares),
-        epsilon: cell.epsilon, delta: cell.delta,
+        S: contexts.n_states,
+        A: contexts.n_actions,
+        H: cell.horizon,
+        m: sum(cell.shares),
+        epsilon: cell.epsilon,
+        delta: cell.delta,
         Delta_p: max((row_distance(*pair) for pair in combinations(contexts, 2)), default=0),
         Delta_r: (contexts.rewards.max(axis=0) - contexts.rewards.min(axis=0)).max(),
         **shared_symbols(*contexts),
@@ -61,7 +65,7 @@ def cases(width: int, deltas_allowed: int) -> Iterator[Case]:
             deltas_allowed * confidence,
             trials,
         )
-    fork = cmdp.MDP([[[0.5, 0.5]], [[0, 1]]], [[0], [1]], [1, 0])
+    fork = cmdp.MDP([[[0.5, 0.5]], [[0.0, 1.0]]], [[0], [1]], [1, 0])
     noisy = cell_of([fork], 2, 0.5, 0.125)
     yield coin_case("a noisy transition", noisy, lambda mean: np.abs(mean - 0.5) / 2, deltas_allowed * 0.125, 400)
     yield Case("a random model", lambda rng: cell_of([cmdp.random_mdp(4, 3, rng)], 5, 0.25, 0.125))

@@ -124,7 +124,7 @@ def _growth(sweeps: Sequence[Growth]) -> Figure:
         axes = drawn.add_subplot(rows, columns, place, xscale="log", yscale="log", ylabel="value")
         axes.plot(sweep.sizes, _floats(sweep.bound), "_-", color=_BOUND, label=f"formula: {figure(sweep.printed, 3)}")
         axes.plot(
-            sweep.sizes, _floats(sweep.empirical), "o-", color=_MEASURED, label=f"measured: {figure(sweep.fitted, 3)}"
+            sweep.sizes, _floats(sweep.empirical), "o", color=_MEASURED, label=f"measured: {figure(sweep.fitted, 3)}"
         )
         axes.vlines(sweep.sizes, _floats(sweep.low), _floats(sweep.high), color=_MEASURED)
         axes.set_xticks(sweep.sizes)

@@ -27,7 +27,7 @@ def number(value: Any) -> Expr:
         raise InputError(f"{value!r} is not a number or a SymPy expression")
     if math.isfinite(value):
         return number(Fraction(repr(float(value))))
-    return sympy.nan if math.isnan(value) else sympy.oo if value > 0 else -sympy.oo
+    return sympy.nan if math.isnan(value) else sympy.oo if float(value) > 0 else -sympy.oo
 
 
 def formula(value: Any) -> Expr:

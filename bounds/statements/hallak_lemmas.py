@@ -67,7 +67,8 @@ LEMMA3_PRINTED = replace(
     LEMMA3_EXPLICIT,
     at_most=C * S**2 * T**2 * epsilon,
     source=f"{PAPER}, Lemma 3, Eq. 10, after Kearns and Singh (2002)",
-    reading=f"The paper assumes an O(epsilon)-approximation; its hidden constant C is taken as 1. {LEMMA3_EXPLICIT.reading}",
+    reading="The paper assumes an O(epsilon)-approximation; its hidden constant C is taken as 1. "
+    + LEMMA3_EXPLICIT.reading,
 )
 LEMMA3_PRINTED_OPTIMAL = replace(
     LEMMA3_EXPLICIT_OPTIMAL,

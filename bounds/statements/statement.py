@@ -80,6 +80,8 @@ class Statement:
         for name in ("at_most", "at_least", "failure_probability"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, formula(given))
+        if not all(isinstance(words, str) for words in (self.quantity, self.says, self.source, self.reading)):
+            raise InputError("quantity, says, source and reading must be text")
         if self.at_most is not None and self.at_least is not None:
             raise InputError("give at_most or at_least, not both; two inequalities are two parts of a claim")
         if self.bound is None:

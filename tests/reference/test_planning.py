@@ -1,0 +1,109 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import cmdp
+from tests.support import SourceCopy
+
+
+@pytest.mark.parametrize(("n_states", "n_actions", "horizon"), [(1, 1, 1), (1, 3, 2), (4, 1, 3), (5, 3, 7)])
+@pytest.mark.parametrize("reward", [0, 0.25])
+def test_a_constant_reward_is_the_value_and_the_horizon_times_it_is_the_total(n_states, n_actions, horizon, reward):
+    drawn = cmdp.random_mdp(n_states, n_actions, np.random.default_rng(0))
+    mdp = cmdp.MDP(drawn.transitions, np.full((n_states, n_actions), reward))
+    best = cmdp.plan(mdp, horizon)
+    assert best.value == pytest.approx(reward)
+    assert cmdp.total_reward(cmdp.evaluate(mdp, cmdp.uniform_policy(mdp, horizon)), horizon) == pytest.approx(
+        reward * horizon
+    )
+    assert not best.policy.any()  # every action is tied, whatever rounding does to the sums
+
+
+def test_ties_go_to_the_lowest_action_but_small_differences_count():
+    for rewards, best in [([0.3, 0.1 + 0.2], 0), ([0.1 + 0.2, 0.3], 0), ([0.3, 0.3 + 1e-10], 1), ([1e-20, 2e-20], 1)]:
+        assert cmdp.plan(cmdp.MDP(np.ones((1, 2, 1)), [rewards]), 1).policy[0, 0] == best
+
+
+def test_a_huge_penalty_elsewhere_does_not_blur_a_choice():
+    assert cmdp.plan(cmdp.MDP(np.ones((1, 3, 1)), [[-1e18, 1, 2]]), 4).policy.ravel().tolist() == [2] * 4
+
+
+def test_a_missing_action_is_never_chosen():
+    mdp = cmdp.MDP(np.ones((1, 3, 1)), [[9, 1, 1]], available=[[False, True, True]])
+    assert cmdp.plan(mdp, 2).policy.tolist() == [[1], [1]]
+    assert cmdp.evaluate(mdp, cmdp.uniform_policy(mdp, 2)) == 1
+    assert set(cmdp.random_policy(mdp, 50, np.random.default_rng(0)).ravel()) == {1, 2}
+    with pytest.raises(cmdp.ModelError, match="does not have"):
+        cmdp.evaluate(mdp, [[0]])
+
+
+def test_fractions_give_an_exact_value():
+    third = Fraction(1, 3)
+    mdp = cmdp.MDP([[[1 - third, third]], [[0, 1]]], [[1], [0]], [1, 0])
+    assert cmdp.evaluate(mdp, np.zeros((3, 2), dtype=int)) == Fraction(19, 27)
+    assert cmdp.plan(mdp, 3, discount=0.5).value == Fraction(13, 27)
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        ([[0, 0, 2]], r"policy\[0, 2\] is 2"),
+        ([[0, -1, 0]], r"policy\[0, 1\] is -1"),
+        ([[0.0, 1.0, 0.0]], r"a policy is int\[horizon, 3\]"),
+        (np.zeros((3, 4), dtype=int), r"a policy is int\[horizon, 3\]"),
+        (np.zeros((0, 3), dtype=int), "horizon must be"),
+        (np.full((1, 3, 2), 0.4), r"policy\[0, 0\] sums to 0.8"),
+    ],
+)
+def test_a_bad_policy_is_refused(policy, message):
+    with pytest.raises(cmdp.ModelError, match=message):
+        cmdp.evaluate(cmdp.random_mdp(3, 2, np.random.default_rng(0)), policy)
+
+
+@pytest.mark.parametrize(
+    ("horizon", "discount", "message"),
+    [(0, 1, "horizon"), (2.5, 1, "horizon"), (10**12, 1, "limit"), (2, 1.5, "discount"), (2, np.nan, "discount")],
+)
+def test_a_bad_horizon_or_discount_is_refused(horizon, discount, message):
+    with pytest.raises(cmdp.ModelError, match=message):
+        cmdp.plan(cmdp.MDP([[[1]]], [[1]]), horizon, discount)
+
+
+def test_an_overflowing_total_is_refused():
+    with pytest.raises(cmdp.ModelError, match="overflows"):
+        cmdp.plan(cmdp.MDP([[[1]]], [[1e308]]), 3)
+
+
+SAMPLE = """
+import cmdp, numpy
+from cmdp.sampling import _play
+mdp = cmdp.MDP([[[0, 1]], [[0, 1]]], [[0], [1]], [1, 0])
+print(cmdp.sample_episodes(mdp, [[0, 0]], 1, numpy.random.default_rng(0)).states[0, 1], len(_play.stats.cache_hits))
+"""
+
+
+def test_the_cache_is_used_but_never_outlives_an_edit_to_a_callee_in_another_file(tmp_path):
+    copy = SourceCopy(tmp_path)
+    (tmp_path / "cmdp" / "callee.py").write_text(
+        "from cmdp.compiling import compilable\n@compilable\ndef shift(state):\n    return state - 0\n"
+    )
+    copy.edit("cmdp/sampling.py", "import numpy as np\n", "import numpy as np\nfrom cmdp.callee import shift\n")
+    copy.edit(
+        "cmdp/sampling.py",
+        "draw(transitions[state, action], rng.random())",
+        "shift(draw(transitions[state, action], rng.random()))",
+    )
+    assert copy.python("-c", SAMPLE).stdout.split() == ["1", "0"]
+    assert copy.python("-c", SAMPLE).stdout.split() == ["1", "1"]
+    copy.edit("cmdp/callee.py", "state - 0", "state - 1")
+    assert copy.python("-c", SAMPLE).stdout.split() == ["0", "0"]
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    copy = SourceCopy(tmp_path)
+    (blocked := tmp_path / "file").touch()  # nobody, root included, can make a folder inside a file
+    (tmp_path / "cmdp" / "__pycache__").touch()
+    ran = copy.python("-c", SAMPLE, XDG_CACHE_HOME=str(blocked), HOME=str(blocked))
+    assert ran.stdout.split() == ["1", "0"], ran.stderr
+    assert not list(tmp_path.rglob("*.nbi"))
