@@ -1,5 +1,7 @@
 """From measurements to the verdict on one case."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from numbers import Rational
 from typing import Any
@@ -33,22 +35,24 @@ def settle(check: Check, instance: Any) -> Setting:
 
 
 def without_trials(check: Check, instance: Any, setting: Setting) -> CaseResult | None:
-    """The result, unless it takes sampling."""
+    """The result, unless it takes sampling. An instance whose `deterministic` is true is run once."""
     if not setting.applies:
         failed = "; ".join(f"{each.name} ({each.numbers})" for each in setting.findings if not each.met)
         return _result(check, setting, Verdict.INAPPLICABLE, f"Not met: {failed}.")
-    if not check.claim.statement.is_sampled:
-        return _exact(check, instance, setting)
-    why = _vacuity(check, setting)
-    return _result(check, setting, Verdict.VACUOUS, why) if why else None
+    if check.claim.statement.is_sampled:
+        if why := _vacuity(check, setting):
+            return _result(check, setting, Verdict.VACUOUS, why)
+        if check.claim.statement.is_chance or not getattr(instance, "deterministic", False):
+            return None
+    return replace(_exact(check, instance, setting), evidence="exact")
 
 
 def _exact(check: Check, instance: Any, setting: Setting) -> CaseResult:
-    measured = check.measure(instance)
+    measured, reach = check.measure(instance)
     value, exact = formula(measured), False
     if close := within_rounding(value, setting.bound, setting.scale):
         try:
-            if (twin := exactly(instance)) is not None and _is_exact(again := check.measure(twin)):
+            if (twin := exactly(instance)) is not None and _is_exact(again := check.measure(twin)[0]):
                 setting, value, exact = check.setting(twin), formula(again), True
         except (TypeError, AttributeError):  # the claim's code takes floats only
             pass
@@ -60,7 +64,7 @@ def _exact(check: Check, instance: Any, setting: Setting) -> CaseResult:
         verdict, reason = Verdict.UNDECIDED, f"{sides}, by rounding perhaps; it could not be recomputed in fractions."
     elif broken:
         verdict, reason = Verdict.REFUTED, f"{sides}{', in exact arithmetic' * exact}."
-    elif why := _vacuity(check, setting):
+    elif why := _vacuity(check, setting) or _too_short(reach, setting):
         verdict, reason = Verdict.VACUOUS, why
     else:
         verdict, reason = Verdict.HOLDS, f"{sides}{', in exact arithmetic' * exact}."
@@ -86,6 +90,12 @@ def _vacuity(check: Check, setting: Setting) -> str | None:
     return None
 
 
+def _too_short(reach: float, setting: Setting) -> str | None:
+    if reach == math.inf or sign(number(reach) - setting.bound) > 0:
+        return None
+    return f"The run could not have shown more than {reach:.6g}, and the bound is {text(setting.bound)}."
+
+
 def _test(check: Check, setting: Setting) -> RateTest:
     if setting.failure_probability is not None:
         return RateTest.of_chance(max(float(setting.failure_probability), 0))
@@ -105,53 +115,76 @@ def looks(check: Check, setting: Setting) -> list[int]:
 
 
 def from_samples(check: Check, setting: Setting, samples: NDArray[np.float64]) -> CaseResult:
-    """One look at a sampled case."""
-    statement, test, trials = check.claim.statement, _test(check, setting), len(samples)
+    """One look at a sampled case. samples[trial] is the quantity and the most that it could have been."""
+    statement = check.claim.statement
+    look = _look_at_mean if statement.is_chance or statement.in_expectation else _look_at_threshold
+    result, plausible = look(check, setting, *samples.T)
+    if result.verdict == Verdict.UNDECIDED and result.trials_needed:
+        result = replace(result, reason=f"{result.reason} About {result.trials_needed:,} trials would settle it.")
     known = check.case.known.get("quantity")
-    if statement.is_chance or statement.in_expectation:
-        units = _to_unit(check, setting, samples)
-        if not (np.isin(samples, (0, 1)) if statement.is_chance else np.abs(units - 0.5) <= 0.5 + 1e-9).all():
-            allowed = "True or False" if statement.is_chance else "within [{}, {}]".format(*map(text, setting.within))
-            raise InputError(f"every trial must be {allowed}, but they run from {samples.min():g} to {samples.max():g}")
-        total = float(np.clip(units, 0, 1).sum())
-        # Rounding never refutes a mean: the trials get the benefit of their last digits.
-        outcome = test.look(total if statement.is_chance else max(total - trials * ABSOLUTE_ROUNDING, 0), trials)
-        best, worst = map(float, setting.within[::-1] if statement.is_lower else setting.within)
-        low, high = sorted(best + (worst - best) * limit for limit in (outcome.low, outcome.high))
-        estimate, chance = float(samples.mean()), None
-        what = "chance" if statement.is_chance else "mean"
-        reason = f"The {what} is {estimate:.6g} in {trials:,} trials, between {low:.4g} and {high:.4g}"
-        reason += f", against {text(setting.bound)}."
-        true = 0.0 if known is None else float(_to_unit(check, setting, float(known)))
-        totals = (total, trials - total)
-    else:
-        flip = -1 if statement.is_lower else 1
-        worse, threshold = flip * samples, flip * float(setting.bound)
-        failures = int((worse > threshold + _margin(threshold, setting)).sum())
-        outcome = test.look(failures, trials)
-        estimate, *limits = (flip * each for each in upper_quantile(worse, test.allowed))
-        low, high = np.clip(limits[::flip], float(setting.within[0]), float(setting.within[1])).tolist()
-        chance = Chance(test.allowed, failures, outcome.low, outcome.high)
-        reason = f"{failures:,} of {trials:,} trials broke {text(setting.bound)}: a chance between "
-        reason += f"{outcome.low:.3g} and {outcome.high:.3g}, where {test.allowed:.3g} is allowed."
-        true, quantile = test.allowed, flip * float(known or 0)
-        margin = _margin(quantile, setting)
-        totals = (int((worse > quantile + margin).sum()), int((worse < quantile - margin).sum()))
-    if outcome.verdict == Verdict.UNDECIDED:
-        reason += (
-            f" About {outcome.needed:,} trials would settle it." if outcome.needed else " Trials cannot settle it."
-        )
-    ends = (to_float(number(low)), to_float(number(high)))
-    result = _result(check, setting, outcome.verdict, reason, number(estimate), *ends)
-    result = replace(result, trials=trials, trials_needed=outcome.needed, chance=chance)
-    sides = zip((true, 1 - true), totals, strict=True)
-    agrees = all(replace(test, allowed=rate).verdict(count, trials) != Verdict.REFUTED for rate, count in sides)
-    measured = {"quantity": number(known if agrees else estimate)} if known is not None else {}
-    return _against_closed_forms(check, result, {**setting.values, **measured})
+    found = known if known is not None and plausible(float(known)) else result.empirical
+    measured = {**setting.values, "quantity": sympy.nan if found is None else number(found)}
+    return _against_closed_forms(check, replace(result, trials=len(samples)), measured)
 
 
-def _margin(threshold: float, setting: Setting) -> float:
-    return max(RELATIVE_ROUNDING * abs(threshold), ABSOLUTE_ROUNDING * setting.scale)
+def _plausible(test: RateTest, rate: float, above: float, below: float, trials: int) -> bool:
+    """Whether neither tail of the trials refutes that this is their true rate."""
+    tails = ((rate, above), (1 - rate, below))
+    return all(replace(test, allowed=share).verdict(count, trials) != Verdict.REFUTED for share, count in tails)
+
+
+def _look_at_mean(
+    check: Check, setting: Setting, values: NDArray[np.float64], _: NDArray[np.float64]
+) -> tuple[CaseResult, Callable[[float], bool]]:
+    statement, test, trials = check.claim.statement, _test(check, setting), len(values)
+    units = _to_unit(check, setting, values)
+    if not (np.isin(values, (0, 1)) if statement.is_chance else np.abs(units - 0.5) <= 0.5 + RELATIVE_ROUNDING).all():
+        allowed = "True or False" if statement.is_chance else "within [{}, {}]".format(*map(text, setting.within))
+        raise InputError(f"every trial must be {allowed}, but they run from {values.min():g} to {values.max():g}")
+    total = float(np.clip(units, 0, 1).sum())
+    # Rounding never refutes a mean: the trials get the benefit of their last digits.
+    outcome = test.look(total if statement.is_chance else max(total - trials * ABSOLUTE_ROUNDING, 0), trials)
+    best, worst = map(float, setting.within[::-1] if statement.is_lower else setting.within)
+    low, high = sorted(best + (worst - best) * limit for limit in (outcome.low, outcome.high))
+    reason = (
+        f"The {'chance' if statement.is_chance else 'mean'} is {values.mean():.6g} in {trials:,} trials, "
+        f"between {low:.4g} and {high:.4g}, against {text(setting.bound)}."
+    )
+    result = _result(check, setting, outcome.verdict, reason, number(values.mean()), low, high)
+    return (
+        replace(result, trials_needed=outcome.needed),
+        lambda known: _plausible(test, _to_unit(check, setting, known), total, trials - total, trials),
+    )
+
+
+def _look_at_threshold(
+    check: Check, setting: Setting, values: NDArray[np.float64], reaches: NDArray[np.float64]
+) -> tuple[CaseResult, Callable[[float], bool]]:
+    test, trials, flip = _test(check, setting), len(values), -1 if check.claim.statement.is_lower else 1
+
+    def beyond(threshold: float, side: int) -> NDArray[np.bool_]:
+        margin = max(RELATIVE_ROUNDING * abs(threshold), ABSOLUTE_ROUNDING * setting.scale)
+        return side * flip * (values - threshold) > margin
+
+    failed = beyond(float(setting.bound), 1)
+    failures, blind = int(failed.sum()), int((~failed & (reaches <= float(setting.bound))).sum())
+    outcome = test.look(failures, trials)
+    verdict = outcome.verdict
+    reason = (
+        f"{failures:,} of {trials:,} trials broke {text(setting.bound)}: a chance between {outcome.low:.3g} and "
+        f"{outcome.high:.3g}, where {test.allowed:.3g} is allowed."
+    )
+    if blind == trials:
+        verdict, reason = Verdict.VACUOUS, _too_short(reaches.max(), setting) or reason
+    elif verdict == Verdict.HOLDS and test.verdict(failures + blind, trials) != Verdict.HOLDS:
+        verdict, reason = Verdict.UNDECIDED, f"{reason} But {blind:,} trials ended before they could have."
+    estimate, *limits = (flip * each for each in upper_quantile(flip * values, test.allowed))
+    low, high = np.clip(limits[::flip], float(setting.within[0]), float(setting.within[1])).tolist()
+    result = _result(check, setting, verdict, reason, number(estimate), to_float(number(low)), to_float(number(high)))
+    return (
+        replace(result, trials_needed=outcome.needed, chance=Chance(test.allowed, failures, outcome.low, outcome.high)),
+        lambda known: _plausible(test, test.allowed, beyond(known, 1).sum(), beyond(known, -1).sum(), trials),
+    )
 
 
 def _against_closed_forms(check: Check, result: CaseResult, measured: dict[str, Expr]) -> CaseResult:
@@ -178,7 +211,7 @@ def _result(
     high: float | None = None,
 ) -> CaseResult:
     tightness = None
-    if value is not None and verdict.could_fail:
+    if value is not None and verdict.could_fail and not check.claim.auxiliary:
         used, available = (setting.bound, value) if check.claim.statement.is_lower else (value, setting.bound)
         tightness = to_float(used / available) if sign(available) > 0 else None
     return CaseResult(

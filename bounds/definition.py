@@ -1,13 +1,17 @@
 """The claim API: a statement, the quantity that it bounds, and the cases that it is tried on."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from sympy import Expr
+
 from bounds.errors import InputError
 from bounds.evidence.verdicts import Verdict
-from bounds.statements.rates import Domination
+from bounds.records import Chart
+from bounds.statements.rates import Divergence, Domination
 from bounds.statements.statement import Statement
 
 if TYPE_CHECKING:
@@ -36,6 +40,7 @@ class Case:
     trials: the fewest trials, for a sampled claim.
     profile: "full" leaves it out of the quick profile.
     sweep: an expression in the claim's symbols. The cases that share one give a fitted growth exponent.
+    size: its place in the family of the claim's `divergence`.
     """
 
     name: str
@@ -46,6 +51,7 @@ class Case:
     trials: int = 1
     profile: str = "quick"
     sweep: Any = None
+    size: int | None = None
 
     def __post_init__(self) -> None:
         if self.expected is not None:
@@ -77,6 +83,9 @@ class Part:
     def label(self) -> str:
         return f"{self.id} ({self.part})" if self.part else self.id
 
+    def case_name(self, name: str) -> str:
+        return f"{self.part}: {name}" if self.part else name
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Claim(Part):
@@ -87,6 +96,9 @@ class Claim(Part):
     over: "SearchStrategy[Any] | None" = None
     cases: Iterable[Case] | Callable[[], Iterable[Case]] = ()
     on_model: "Callable[[UserModel], Iterable[Case]] | None" = None
+    divergence: Divergence | None = None
+    studies: Sequence[Callable[[np.random.Generator], Chart]] = ()
+    auxiliary: bool = False
     ancestors: tuple[tuple[str, str], ...] = ()  # (id, part) of the claims that measure the same thing, nearest first
 
     def __post_init__(self) -> None:
@@ -106,6 +118,7 @@ class Claim(Part):
         if statement is None:  # the old prose would credit the new formula to the old source
             statement = replace(self.statement, source=f"A variant of {self.id}", says="")
         ancestors = () if changes.keys() & {"symbols", "function"} else ((self.id, self.part), *self.ancestors)
+        changes = {"studies": ()} | changes
         return replace(self, id=id, statement=replace(statement, **worded), ancestors=ancestors, **changes)
 
     def implies(self, id: str, statement: Statement, domination: Domination | None, **details: Any) -> "RateClaim":
@@ -121,6 +134,27 @@ class RateClaim(Part):
     explicit: Claim
     domination: Domination | None
 
+    @property
+    def derived(self) -> Expr:
+        return self.explicit.statement.bound
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Derivation(Part):
+    """A paper's own step: `derived`, which its `premises` give, is within a constant of the printed formula."""
+
+    premises: str
+    derived: Expr
+    domination: Domination
+
+
+@dataclass(frozen=True)
+class Limited:
+    """A measurement from a run that could not have shown more than `reach`. Against a higher bound it is vacuous."""
+
+    value: float
+    reach: float
+
 
 def claim(
     id: str,
@@ -133,6 +167,9 @@ def claim(
     part: str = "",
     title: str = "",
     expected: str = Verdict.HOLDS,
+    divergence: Divergence | None = None,
+    studies: Sequence[Callable[[np.random.Generator], Chart]] = (),
+    auxiliary: bool = False,
     **wording: Any,
 ) -> Callable[[Callable[..., Any]], Claim]:
     """Declare that the decorated function of an instance meets a bound.
@@ -144,6 +181,9 @@ def claim(
     over: a Hypothesis strategy for instances that meet the hypotheses.
     cases: fixed cases, or a function that lists them.
     on_model: lists the cases for a user's model.
+    divergence: the family that refutes a bound with a hidden constant.
+    studies: functions of an `rng` that each give a chart for the report.
+    auxiliary: this part checks a step of a proof, so its ratio is not the claim's tightness.
     """
     if unknown := wording.keys() - _STATEMENT_FIELDS:
         raise InputError(f"claim {id} has no keyword {', '.join(sorted(unknown))}")
@@ -161,6 +201,9 @@ def claim(
             part=part,
             title=title,
             expected=expected,
+            divergence=divergence,
+            studies=studies,
+            auxiliary=auxiliary,
         )
 
     return declare

@@ -28,7 +28,7 @@ class Hearing:
     setting: Setting | None = None
     result: CaseResult | None = None
     witness: Any = None
-    samples: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    samples: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
 
 
 def check(claim: Claim, instance: Any, seed: int = 0) -> CaseResult:

@@ -1,76 +1,121 @@
 """Verdicts and growth exponents for bounds with a hidden constant."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import sympy
 from sympy import Expr
 
-from bounds.definition import Part, RateClaim
+from bounds.definition import Claim, Derivation, Part, RateClaim
 from bounds.evidence.growth import exponent
 from bounds.evidence.verdicts import Verdict, combine
 from bounds.judge import Hearing
 from bounds.records import CaseResult, Growth
-from bounds.statements.formulas import evaluate, formula, to_float
-from bounds.statements.rates import C
+from bounds.statements.formulas import evaluate, formula, number, sign, symbols_of, text, to_float
+from bounds.statements.rates import Divergence, constants_as_one, failing_step
+from bounds.statements.statement import within_rounding
+
+
+def _symbolic(part: Part, name: str, verdict: Verdict, reason: str, expected: str | None) -> CaseResult:
+    return CaseResult(
+        name=part.case_name(name),
+        part=part.part,
+        verdict=verdict,
+        expected=expected,
+        evidence="symbolic",
+        reason=reason,
+    )
 
 
 def implied_constant(claim: RateClaim, explicit: Sequence[Hearing]) -> float | None:
-    """The hidden constant that the explicit version's measurements need."""
+    """The hidden constant that the explicit version's measurements need, on the cases within the printed hypotheses."""
     ratios = [
         hearing.result.empirical / printed
         for hearing in explicit
         if hearing.result and hearing.result.verdict.could_fail and hearing.result.empirical is not None
-        if (printed := to_float(_at(claim.statement.bound, hearing)))
+        if hearing.setting and all(each.met for each in claim.statement.findings(hearing.setting.values))
+        if (printed := _at(claim.statement.bound, hearing))
     ]
     return (min if claim.statement.is_lower else max)(ratios, default=None)
 
 
-def rate_cases(claim: RateClaim, explicit: Sequence[Hearing], expected: str | None) -> list[CaseResult]:
-    """The two halves of the argument: the explicit version holds, and it implies the printed one."""
-    prefix = f"{claim.part}: " if claim.part else ""
-    results = [hearing.result for hearing in explicit if hearing.result]
+def explicit_case(claim: RateClaim, hearings: Sequence[Hearing], implied: float | None, expect: bool) -> CaseResult:
+    """The first half of a rate's argument: every part of its explicit version holds."""
+    results = [hearing.result for hearing in hearings if hearing.result]
     found = combine(result.verdict for result in results)
-    implied = implied_constant(claim, explicit)
-    stated = to_float(formula(claim.domination.constant)) if claim.domination else None
-    reason = (
-        f"{claim.explicit.label} {'holds' if found == Verdict.HOLDS else f'is {found}'} on its {len(results)} cases"
-    )
-    measured = CaseResult(
-        name=f"{prefix}the explicit version",
+    reason = f"{claim.explicit.id} {'holds' if found == Verdict.HOLDS else f'is {found}'} on its {len(results)} cases"
+    return CaseResult(
+        name=claim.case_name("the explicit version"),
         part=claim.part,
         verdict=Verdict.UNDECIDED if found == Verdict.REFUTED else found,  # no finite run refutes a rate
-        expected=expected and Verdict.HOLDS,
-        evidence="statistical" if claim.explicit.statement.is_sampled else "exact",
+        expected=Verdict.HOLDS if expect else None,
+        evidence="statistical" if any(result.evidence == "statistical" for result in results) else "exact",
         reason=reason + ("." if implied is None else f", which need C = {implied:.3g}."),
-        bound=stated,
+        bound=to_float(formula(claim.domination.constant)) if claim.domination else None,
         empirical=implied,
         low=implied,
         high=implied,
         trials=sum(result.trials for result in results),
     )
-    if not found.could_fail:
-        return [measured]
-    verdict, reason = _domination(claim)
-    name = f"{prefix}the explicit version implies it"
-    return [
-        measured,
-        CaseResult(name=name, part=claim.part, verdict=verdict, expected=expected, evidence="symbolic", reason=reason),
-    ]
 
 
-def _domination(claim: RateClaim) -> tuple[Verdict, str]:
-    argument, sides = claim.domination, (claim.explicit.statement, claim.statement)
-    if argument is None:
-        return Verdict.UNDECIDED, "No one constant is known to serve the whole domain, so the rate is open."
-    points = list(argument.points())
-    if objection := next(filter(None, (argument.objection(*sides, point) for point in points)), None):
-        return Verdict.UNDECIDED, f"The argument for C = {argument.constant} does not stand: {objection}."
-    steps = argument.steps(*sides)
-    proved = sum(argument.proves(*step) for step in steps)
-    return Verdict.HOLDS, (
-        f"C = {argument.constant} serves the whole domain. SymPy proves {proved} of the argument's {len(steps)} steps, "
-        f"the proofs argue the rest, and none fails at {len(points)} points."
+def domination_case(part: RateClaim | Derivation) -> CaseResult:
+    """One formula is within a constant of the printed one, over the whole domain."""
+    name = "the explicit version implies it" if isinstance(part, RateClaim) else f"it follows from {part.premises}"
+    if (argument := part.domination) is None:
+        reason = "No one constant is known to serve the whole domain, so the rate is open."
+        return _symbolic(part, name, Verdict.UNDECIDED, reason, part.expected)
+    steps, points = argument.steps(part.derived, part.statement), list(argument.points())
+    unproved = [step for step in steps if not argument.proves(*step)]
+    constant = f"C = {text(formula(argument.constant))}"
+    if objection := next(filter(None, (failing_step(unproved, point) for point in points)), None):
+        return _symbolic(
+            part, name, Verdict.UNDECIDED, f"The argument for {constant} fails: {objection}.", part.expected
+        )
+    reason = f"{constant} serves the whole domain. SymPy proves {len(steps) - len(unproved)} of {len(steps)} steps"
+    rest = f"; the proofs argue the rest, which were attacked at {len(points)} points." if unproved else "."
+    return _symbolic(part, name, Verdict.HOLDS, reason + rest, part.expected)
+
+
+def divergence_case(claim: Claim, hearings: Sequence[Hearing]) -> CaseResult | None:
+    """Whether the claim's family refutes every hidden constant. None if it has no family among these cases."""
+    members = [hearing for hearing in hearings if hearing.check.case.size is not None]
+    if claim.divergence is None or not members:
+        return None
+    objection = _family_objection(claim.divergence, members) or claim.divergence.objection(claim.statement)
+    if not any(hearing.result and hearing.result.verdict == Verdict.REFUTED for hearing in hearings):
+        objection = objection or "no case breaks the bound at a finite size"
+    if objection:
+        return _symbolic(claim, "no constant will do", Verdict.UNDECIDED, f"Not shown: {objection}.", claim.expected)
+    reason = (
+        f"The quantity is at least {claim.divergence.floor} along a family, as measured at {len(members)} sizes, "
+        "and SymPy shows that the ratio of this to the bound diverges."
     )
+    return _symbolic(claim, "no constant will do", Verdict.REFUTED, reason, claim.expected)
+
+
+def _family_objection(argument: Divergence, members: Sequence[Hearing]) -> str | None:
+    if len({hearing.check.case.size for hearing in members}) < 2:
+        return "the floor must be measured at two sizes at least"
+    for hearing in members:
+        assert hearing.setting is not None
+        assert hearing.result is not None
+        values, name = hearing.setting.values, hearing.result.name
+        member = argument.member(hearing.check.case.size or 0)
+        if not all(within_rounding(value, values[key]) for key, value in member.items() if key in values):
+            return f"the case {name} is not the family's member of that size"
+        floor = evaluate(argument.floor, {**values, **member})
+        if hearing.result.high is None or sign(number(hearing.result.high) * (1 + number(1e-9)) - floor) < 0:
+            return f"the case {name} does not reach the floor of {text(floor)}"
+    return None
+
+
+def withhold_refutation(hearing: Hearing, divergence: CaseResult | None) -> None:
+    """A violation at one value of a hidden constant refutes the claim only beside a family that diverges."""
+    result, hidden = hearing.result, hearing.check.claim.divergence or (hearing.setting and hearing.setting.hidden)
+    shown = divergence is not None and divergence.verdict == Verdict.REFUTED
+    if hidden and result and result.verdict == Verdict.REFUTED and not shown:
+        reason = f"{result.reason} Another hidden constant might serve, and no finite run rules that out."
+        hearing.result = replace(result, verdict=Verdict.UNDECIDED, reason=reason)
 
 
 def growth(part: Part, hearings: Sequence[Hearing]) -> list[Growth]:
@@ -78,20 +123,21 @@ def growth(part: Part, hearings: Sequence[Hearing]) -> list[Growth]:
     sweeps: dict[Expr, list[tuple[float, Hearing, CaseResult]]] = {}
     for hearing in hearings:
         sweep, result = hearing.check.case.sweep, hearing.result
-        if sweep is not None and result and result.empirical is not None:
-            sweeps.setdefault(sweep, []).append((float(_at(formula(sweep), hearing)), hearing, result))
+        if sweep is not None and result and result.empirical is not None and (size := _at(formula(sweep), hearing)):
+            sweeps.setdefault(sweep, []).append((size, hearing, result))
     found = []
     for sweep, points in sweeps.items():
         sizes = [size for size, _, _ in points]
         empirical = [result.empirical for _, _, result in points]
         low, high = [result.low for _, _, result in points], [result.high for _, _, result in points]
-        bound = [to_float(_at(part.statement.bound, hearing)) for _, hearing, _ in points]
+        bound = [_at(part.statement.bound, hearing) for _, hearing, _ in points]
         exponents = exponent(sizes, empirical), exponent(sizes, bound)
         found.append(Growth(part.part, str(sweep), *exponents, sizes, empirical, low, high, bound))
     return found
 
 
-def _at(expression: Expr, hearing: Hearing) -> Expr:
-    """The expression on that case, with a hidden constant of 1."""
+def _at(expression: Expr, hearing: Hearing) -> float | None:
+    """The expression on that case, with hidden constants of 1; None if the case leaves one of its symbols open."""
     assert hearing.setting is not None
-    return evaluate(expression, {C.name: sympy.S.One, **hearing.setting.values})
+    values = {**constants_as_one(symbols_of(expression)), **hearing.setting.values}
+    return to_float(evaluate(expression, values)) if symbols_of(expression).keys() <= values.keys() else None

@@ -79,6 +79,27 @@ class Growth:
     bound: list[float | None]
 
 
+@dataclass(frozen=True)
+class Series:
+    """One line of a chart. `formula`: it is a bound, and not a measurement."""
+
+    label: str
+    x: list[float]
+    y: list[float]
+    formula: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot that illustrates a claim and has no bearing on its verdict. The y axis is logarithmic."""
+
+    caption: str
+    x_label: str
+    y_label: str
+    series: list[Series]
+    log_x: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult:
     """`implied_constant`, for an O(.), is the hidden constant that the measurements need."""
@@ -92,6 +113,7 @@ class ClaimResult:
     implied_constant: float | None
     parts: tuple[PartRecord, ...]
     growth: tuple[Growth, ...]
+    charts: tuple[Chart, ...]
     cases: tuple[CaseResult, ...]
 
     def surprises(self) -> list[tuple[int, str]]:

@@ -5,25 +5,23 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 import joblib
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from bounds import counterexample, rates
 from bounds.catalogue import built_in, by_id, catalogue, select, with_explicit_versions
-from bounds.definition import PROFILES, Claim, Part, RateClaim
+from bounds.definition import PROFILES, Case, Claim, Part, RateClaim
 from bounds.errors import InputError, blame_user
-from bounds.evidence.verdicts import Verdict, combine
 from bounds.files import check_writable
 from bounds.generated import generated_cases
-from bounds.judge import Hearing, judge
-from bounds.records import CaseResult, ClaimResult, Growth, Hypothesis, PartRecord, Report
-from bounds.statements.wording import as_latex, as_text, latex
+from bounds.judge import judge
+from bounds.records import Chart, Report
+from bounds.summing_up import sum_up
 from bounds.trials import Check
 from bounds.user_model import DEFAULT_HORIZON, ModelSource, UserModel, load_user_model
 from bounds.workers import Workers
@@ -72,12 +70,9 @@ def verify(
             print(*notices, sep="\n", end="\n" * bool(notices), file=sys.stderr)
         task = bar.add_task("", total=len(checks))
         hearings = judge(checks, pool, lambda: bar.advance(task))
+        charts = {} if user_model else _charts(parts, int(seed), pool)
 
-    files: dict[str, dict[str, Any]] = {}
-    for hearing in hearings:
-        if hearing.result and hearing.result.verdict == Verdict.REFUTED:
-            path = counterexample.path_of(hearing.check)
-            files[path], hearing.result = counterexample.record(hearing), replace(hearing.result, counterexample=path)
+    summed = [sum_up(group, hearings, charts.get(id, ()), bool(user_model)) for id, group in by_id(parts).items()]
     options = [word for file in claim_files for word in ("--claims", str(file))]
     if user_model and user_model.file:
         options += ["--model", user_model.file, "--horizon", str(user_model.horizon)]
@@ -87,10 +82,10 @@ def verify(
         model=user_model.summary() if user_model else None,
         options=tuple(options),
         notices=tuple(notices),
-        claims=tuple(_claim_result(group, hearings, on_model=bool(user_model)) for group in by_id(parts).values()),
+        claims=tuple(result for result, _ in summed),
         seconds=round(time.perf_counter() - started, 1),
         versions=_versions(),
-        counterexamples=files,
+        counterexamples={path: file for _, files in summed for path, file in files.items()},
     )
     if out is not None:
         from bounds.report import write_report  # imports matplotlib
@@ -135,45 +130,14 @@ def _checks(claim: Claim, profile: str, seed: int, model: UserModel | None) -> l
     return [Check(claim, case, int(seed)) for case in cases]
 
 
-def _claim_result(parts: Sequence[Part], hearings: Sequence[Hearing], on_model: bool) -> ClaimResult:
-    cases: list[CaseResult] = []
-    growth: list[Growth] = []
-    implied = []
-    for part in parts:
-        measured = part.explicit if isinstance(part, RateClaim) else part
-        own = [hearing for hearing in hearings if hearing.check.claim is measured]
-        if isinstance(part, RateClaim):
-            cases += rates.rate_cases(part, own, None if on_model else part.expected)
-            implied.append(rates.implied_constant(part, own))
-        else:
-            cases += [hearing.result for hearing in own if hearing.result]
-        growth += rates.growth(part, own)
-    return ClaimResult(
-        id=parts[0].id,
-        title=parts[0].title,
-        verdict=combine(case.verdict for case in cases),
-        expected=combine(Verdict(part.expected) for part in parts),
-        tightness=max((case.tightness for case in cases if case.tightness is not None), default=None),
-        counterexample=next((case.counterexample for case in cases if case.counterexample), None),
-        implied_constant=next(iter(implied), None),
-        parts=tuple(map(describe, parts)),
-        growth=tuple(growth),
-        cases=tuple(cases),
-    )
-
-
-def describe(part: Part) -> PartRecord:
-    statement = part.statement
-    return PartRecord(
-        name=part.part,
-        says=statement.says,
-        source=statement.source,
-        reading=statement.reading,
-        text=as_text(statement),
-        latex=as_latex(statement),
-        lower=statement.is_lower,
-        hypotheses=tuple(Hypothesis(name, str(each), latex(each)) for name, each in statement.assuming.items()),
-    )
+def _charts(parts: Sequence[Part], seed: int, pool: Workers) -> dict[str, list[Chart]]:
+    studies = [(part, study) for part in parts if isinstance(part, Claim) for study in part.studies]
+    streams = (Check(part, Case(study.__name__, None), seed).instance_stream() for part, study in studies)
+    drawn = pool.run(partial(study, rng) for (_, study), rng in zip(studies, streams, strict=True))
+    charts: dict[str, list[Chart]] = {}
+    for chart, (part, _) in zip(drawn, studies, strict=True):
+        charts.setdefault(part.id, []).append(chart)
+    return charts
 
 
 def _versions() -> dict[str, str]:

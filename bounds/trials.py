@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import math
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -12,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr
 
-from bounds.definition import Case, Claim
+from bounds.definition import Case, Claim, Limited
 from bounds.errors import InputError, blame_user
 from bounds.statements.formulas import formula
+from bounds.statements.rates import constants_as_one
 from bounds.statements.statement import Setting
 
 _INSTANCE, _TRIALS = range(2)
@@ -30,11 +32,11 @@ class Check:
 
     @property
     def name(self) -> str:
-        return f"{self.claim.part}: {self.case.name}" if self.claim.part else self.case.name
+        return self.claim.case_name(self.case.name)
 
     def portable(self) -> "Check":
         """Without the claim's other cases, which a worker has no use for."""
-        return replace(self, claim=replace(self.claim, cases=(), over=None, on_model=None))
+        return replace(self, claim=replace(self.claim, cases=(), over=None, on_model=None, studies=()))
 
     def blame(self) -> AbstractContextManager[None]:
         return blame_user(f"claim {self.claim.id}, case {self.name}, seed {self.seed}")
@@ -55,26 +57,30 @@ class Check:
         values = self.claim.symbols(instance) if self.claim.symbols else {}
         if not isinstance(values, dict):
             raise InputError(f"symbols must return a dict from symbols to numbers, not {type(values).__name__}")
-        return self.claim.statement.at({str(symbol): formula(value) for symbol, value in values.items()})
+        given = {str(symbol): formula(value) for symbol, value in values.items()}
+        hidden = constants_as_one(self.claim.statement.symbols.keys() - given.keys())
+        return replace(self.claim.statement.at(given | dict(sorted(hidden.items()))), hidden=bool(hidden))
 
-    def measure(self, instance: Any, trial: int = 0) -> Any:
-        """The quantity, on that trial's own streams if the claim is a sampled one."""
-        takes = inspect.signature(self.claim.function).parameters
-        if ("rng" in takes) != self.claim.statement.is_sampled:
+    def measure(self, instance: Any, trial: int = 0) -> tuple[Any, float]:
+        """The quantity, on that trial's own streams if it is sampled, and the most that it could have been."""
+        takes, statement = inspect.signature(self.claim.function).parameters, self.claim.statement
+        if ("rng" in takes) != statement.is_sampled:
             raise InputError("a claim's function takes rng exactly when it has failure_probability or in_expectation")
         streams = enumerate(("rng", "algorithm_rng"))
         extras = {name: self.stream(_TRIALS, trial, child) for child, name in streams if name in takes}
-        value = self.claim.function(instance, **extras)
+        value: Any = self.claim.function(instance, **extras)
+        reach = math.inf
+        if isinstance(value, Limited):
+            if statement.at_most is None or statement.in_expectation:
+                raise InputError("only a bound that is at_most a threshold can take a Limited measurement")
+            value, reach = value.value, value.reach
         value = value.item() if isinstance(value, np.generic) else value
-        if (
-            not isinstance(value, Real | Expr)
-            or value != value
-            or (isinstance(value, Expr) and not value.is_comparable)
-        ):
+        is_number = value.is_comparable if isinstance(value, Expr) else isinstance(value, Real) and value == value
+        if not is_number:
             raise InputError(f"the quantity must be a number, not {value!r}")
-        return value
+        return value, reach
 
     def samples(self, start: int, stop: int) -> NDArray[np.float64]:
-        """The quantity in the trials numbered from `start` up to `stop`."""
+        """What `measure` gives in the trials numbered from `start` up to `stop`, one row each."""
         instance = self.instance()
-        return np.array([float(self.measure(instance, trial)) for trial in range(start, stop)])
+        return np.array([self.measure(instance, trial) for trial in range(start, stop)], dtype=np.float64)

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 import bounds
 from bounds.catalogue import built_in
-from bounds.definition import RateClaim
+from bounds.definition import Derivation, RateClaim
 from bounds.statements.formulas import number
+from bounds.statements.rates import failing_step
 
 CLAIMS = [claim for claim in bounds.find_claims() if claim.expected == "holds"]
-RATES = [part for part in built_in() if isinstance(part, RateClaim) and part.domination]
+RATES = [part for part in built_in() if isinstance(part, RateClaim | Derivation) and part.domination]
 
 
 def attack(claim, **options):
@@ -46,7 +47,7 @@ def test_the_explicit_version_implies_the_printed_rate(rate, data):
         else:
             choices = st.floats(float(low) or 1e-100, float(min(high, 1e9)))
         values[symbol.name] = number(data.draw(choices, label=symbol.name))
-    assert rate.domination.objection(rate.explicit.statement, rate.statement, values) is None
+    assert failing_step(rate.domination.steps(rate.derived, rate.statement), values) is None
 
 
 def test_a_false_bound_fails_this_test():

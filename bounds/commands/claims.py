@@ -62,7 +62,7 @@ def evaluate(
     claim_files: ClaimFiles = None,
 ) -> None:
     """Evaluate a claim's bound, or solve it for one symbol."""
-    from bounds.statements import formulas, solving
+    from bounds.statements import formulas, rates, solving
 
     chosen = _one_part(_claims([claim], claim_files), claim, part)
     statement, needed = chosen.statement, formulas.symbols_of(chosen.statement.bound)
@@ -71,8 +71,7 @@ def evaluate(
     values = _values(assignments or [], chosen)
     if solve is not None and (solve not in needed or solve in values):
         raise InputError(f"--solve takes one of {', '.join(needed)}, which must not be given a value")
-    constants = [name for name in needed if re.fullmatch(r"C\d*", name) and name != solve]
-    values = dict.fromkeys(constants, formulas.number(1)) | values
+    values = rates.constants_as_one(needed.keys() - {solve or ""}) | values
     if missing := [name for name in needed if name not in values and name != solve]:
         raise InputError(f"{chosen.id} needs a value for {', '.join(missing)}")
     notify(f"Outside the hypotheses: {f.name} ({f.numbers})." for f in statement.findings(values) if not f.met)

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -16,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from bounds.display import figure, printable
 from bounds.evidence.verdicts import Verdict
-from bounds.records import CaseResult, ClaimResult, Growth
+from bounds.records import CaseResult, Chart, ClaimResult, Growth
 
 _STYLE: Any = {
     "svg.fonttype": "none",  # text stays text, which keeps the files small
@@ -49,6 +50,8 @@ def figures_of(claim: ClaimResult) -> list[Drawing]:
         if claim.growth:
             caption = "Growth of the measurement and of the formula, with the exponent that each fits."
             drawings.append(Drawing(f"figures/{claim.id}-growth.svg", caption, _svg(_growth(claim.growth))))
+        for number, chart in enumerate(claim.charts, start=1):
+            drawings.append(Drawing(f"figures/{claim.id}-chart{number}.svg", chart.caption, _svg(_chart(chart))))
     return drawings
 
 
@@ -133,4 +136,19 @@ def _growth(sweeps: Sequence[Growth]) -> Figure:
         axes.legend(title="exponent")
         _plain_ticks(axes.xaxis)
         _plain_ticks(axes.yaxis)
+    return drawn
+
+
+def _chart(chart: Chart) -> Figure:
+    drawn = Figure(figsize=(_WIDTH, 3.4), layout="constrained")
+    axes = drawn.add_subplot(xscale="log" if chart.log_x else "linear", yscale="log")
+    for series, marker in zip(chart.series, cycle("osD^vP")):
+        style: Any = {"linestyle": "--"} if series.formula else {"marker": marker, "markevery": len(series.x) // 12 + 1}
+        axes.plot(series.x, [value or math.nan for value in series.y], label=printable(series.label), **style)
+    if not chart.log_x:
+        axes.set_xticks(sorted({x for series in chart.series for x in series.x}))
+    axes.set(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
+    _plain_ticks(axes.xaxis)
+    _plain_ticks(axes.yaxis)
+    drawn.legend(loc="outside right upper")
     return drawn

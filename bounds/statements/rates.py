@@ -1,8 +1,9 @@
 """What it takes to judge a formula with a hidden constant, which no finite run can refute."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice, pairwise, product
 from typing import Any
 
@@ -12,40 +13,57 @@ from sympy import Expr
 from bounds.statements.formulas import evaluate, formula, sign, symbols_of, text
 from bounds.statements.statement import Statement
 
-C = sympy.Symbol("C", positive=True)  # the hidden constant
+C, C1, C2, C3 = sympy.symbols("C C1 C2 C3", positive=True)  # hidden constants
 
-_RANDOM_POINTS = 150
-_MOST_CORNERS = 256
+_RANDOM_POINTS = 100
+_MOST_CORNERS = 64
+
+
+def constants_as_one(names: Iterable[str]) -> dict[str, Expr]:
+    """A value of 1 for each of these symbols that is a hidden constant."""
+    return {name: sympy.S.One for name in names if re.fullmatch(r"C\d*", name)}
 
 
 @dataclass(frozen=True)
 class Domination:
     """An argument that 0 <= explicit <= printed at C = `constant` (reversed for a lower bound), on all of `domain`.
 
-    `domain` gives each symbol's (lowest, highest). A real symbol never takes a lowest value of 0.
-    `via` lists the formulas that the argument passes through, from the explicit side to the printed one.
+    domain: each symbol's (lowest, highest). A real symbol never takes a lowest value of 0.
+    via: the formulas that the argument passes through, from the explicit side to the printed one.
+    given: symbols that the printed result fixes in terms of the others.
     """
 
     constant: Any
     domain: Mapping[sympy.Symbol, tuple[Any, Any]]
     via: Sequence[Expr] = ()
+    given: Mapping[sympy.Symbol, Any] = field(default_factory=dict)
 
-    def steps(self, explicit: Statement, printed: Statement) -> list[tuple[Expr, Expr]]:
+    def steps(self, explicit: Expr, printed: Statement) -> list[tuple[Expr, Expr]]:
         """The inequalities of the argument, each as (smaller, larger)."""
-        chain = [explicit.bound, *self.via, printed.bound.subs(C, formula(self.constant))]
+        constants = dict.fromkeys((C, C1, C2, C3), formula(self.constant))
+        given = {symbol: formula(value) for symbol, value in self.given.items()}
+        chain = [each.xreplace(given) for each in (explicit, *self.via, printed.bound.xreplace(constants))]
         return list(pairwise([sympy.S.Zero, *(chain[::-1] if printed.is_lower else chain)]))
 
     def proves(self, smaller: Expr, larger: Expr) -> bool:
-        """Whether SymPy shows smaller <= larger on the whole domain, once each symbol is written in a free u >= 0."""
-        free = {}
+        """Whether SymPy shows smaller <= larger on the whole domain.
+
+        Each symbol, and the logarithm of each, is written as its extreme value moved by a free u >= 0. The difference
+        must then be a ratio of polynomials with no negative coefficient.
+        """
+        difference, free = sympy.expand_log(larger - smaller, force=True), {}
         for symbol, (low, high) in self._ranges().items():
-            u = sympy.Dummy(nonnegative=True)
+            u, v = sympy.Dummy(), sympy.Dummy()
             free[symbol] = low + u if high == sympy.oo else (high + low * u) / (1 + u)
-        difference = larger - smaller
-        if difference.has(sympy.Sum):
+            if low > 0 or high < sympy.oo:
+                free[sympy.log(symbol)] = sympy.log(low) + v if low > 0 else sympy.log(high) - v
+        difference = difference.xreplace(free)
+        if not (unknowns := difference.free_symbols):
+            return sign(difference) >= 0
+        if difference.has(sympy.Sum) or not difference.is_rational_function(*unknowns):
             return False
-        numerator, denominator = sympy.fraction(sympy.together(difference.xreplace(free)))
-        return bool(sympy.expand(numerator).is_nonnegative and sympy.expand(denominator).is_positive)
+        halves = sympy.fraction(sympy.together(difference))
+        return all(sign(each) >= 0 for half in halves for each in sympy.Poly(half, *unknowns).coeffs())
 
     def points(self) -> Iterator[dict[str, Expr]]:
         """The corners of the domain and fixed points inside it, over many orders of magnitude."""
@@ -56,16 +74,19 @@ class Domination:
         for _ in range(_RANDOM_POINTS):
             yield {name: chooser.choice(each) for name, each in choices.items()}
 
-    def objection(self, explicit: Statement, printed: Statement, values: Mapping[str, Expr]) -> str | None:
-        """The step that fails at these values, if one does."""
-        for smaller, larger in self.steps(explicit, printed):
-            if sign(evaluate(larger, values) - evaluate(smaller, values)) < 0:
-                where = ", ".join(f"{name} = {text(values[name])}" for name in symbols_of(smaller, larger))
-                return f"{smaller} <= {larger} fails at {where}"
-        return None
-
     def _ranges(self) -> dict[sympy.Symbol, tuple[Expr, Expr]]:
         return {symbol: (formula(low), formula(high)) for symbol, (low, high) in self.domain.items()}
+
+
+def failing_step(steps: Iterable[tuple[Expr, Expr]], values: Mapping[str, Expr]) -> str | None:
+    """The first of these inequalities that fails at the values, worked to 200 digits."""
+    precise = {name: value.evalf(200) for name, value in values.items()}
+    for smaller, larger in steps:
+        low, high = (evaluate(side, precise).evalf(200) for side in (smaller, larger))
+        if not (low.is_real and high.is_real and low - high <= abs(high) / 10**50):
+            where = ", ".join(f"{name} = {text(values[name])}" for name in symbols_of(smaller, larger))
+            return f"{smaller} <= {larger} fails at {where}"
+    return None
 
 
 def _spread(symbol: sympy.Symbol, low: Expr, high: Expr) -> list[Expr]:
@@ -77,3 +98,42 @@ def _spread(symbol: sympy.Symbol, low: Expr, high: Expr) -> list[Expr]:
     else:
         inside = [low + (high - low) * share for share in (ten**-40, ten**-12, ten**-4, ten**-2, 1 / ten, 5 / ten, 1)]
     return sorted({value for value in [*inside, *([low] if low > 0 else [])] if value <= high})
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """An argument that no hidden constant is large enough: along a family, floor / bound grows without limit.
+
+    size: a positive symbol that indexes the family, from `least` on.
+    family: each of the statement's symbols, but for its hidden constants, as a function of `size`.
+    floor: a closed-form lower bound on the quantity, in the statement's symbols and `size`.
+    """
+
+    size: sympy.Symbol
+    least: int
+    family: Mapping[sympy.Symbol, Any]
+    floor: Expr
+
+    def member(self, size: int) -> dict[str, Expr]:
+        """The symbols' values at one size."""
+        at = {self.size.name: sympy.Integer(size)}
+        return at | {symbol.name: evaluate(formula(value), at) for symbol, value in self.family.items()}
+
+    def objection(self, statement: Statement) -> str | None:
+        """What is wrong with the symbolic half of the argument, if anything."""
+        for size in (self.least * 10**power for power in range(4)):
+            values = constants_as_one(statement.symbols) | self.member(size)
+            if failed := [each.name for each in statement.at(values).findings if not each.met]:
+                return f"at size {size} the family leaves a hypothesis: {failed[0]}"
+        ratio = (self.floor / statement.bound).xreplace({key: formula(each) for key, each in self.family.items()})
+        limit = sympy.limit(ratio.replace(lambda each: isinstance(each, sympy.Min), self._least), self.size, sympy.oo)
+        return None if limit == sympy.oo else f"the ratio of the floor to the bound tends to {limit}"
+
+    def _least(self, minimum: sympy.Min) -> Expr:
+        """The argument that is the smallest at all large sizes, whatever the constants."""
+        for candidate in minimum.args:
+            if all(
+                sympy.limit(candidate / other, self.size, sympy.oo) == 0 for other in set(minimum.args) - {candidate}
+            ):
+                return candidate
+        return minimum

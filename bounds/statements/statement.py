@@ -35,7 +35,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Setting:
-    """A statement at given values. `marginal`: a hypothesis is within rounding of changing its answer."""
+    """A statement at given values. `marginal`: a hypothesis is within rounding of changing its answer.
+
+    `hidden`: a hidden constant was taken as 1.
+    """
 
     values: Mapping[str, Expr]
     findings: tuple[Finding, ...]
@@ -43,6 +46,7 @@ class Setting:
     bound: Expr
     within: tuple[Expr, Expr]
     failure_probability: Expr | None
+    hidden: bool = False
 
     @property
     def applies(self) -> bool:

@@ -1,0 +1,70 @@
+"""From the verdicts on a claim's cases to its entry in the report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from bounds import counterexample, rates
+from bounds.definition import Claim, Derivation, Part, RateClaim
+from bounds.evidence.verdicts import Verdict, combine
+from bounds.judge import Hearing
+from bounds.records import CaseResult, Chart, ClaimResult, Growth, Hypothesis, PartRecord
+from bounds.statements.wording import as_latex, as_text, latex
+
+
+def sum_up(
+    parts: Sequence[Part], hearings: Sequence[Hearing], charts: Sequence[Chart], on_model: bool
+) -> tuple[ClaimResult, dict[str, dict[str, Any]]]:
+    """The result of the claim that these parts make up, and its counterexample files by path."""
+    cases: list[CaseResult] = []
+    growth: list[Growth] = []
+    implied: list[float | None] = []
+    files: dict[str, dict[str, Any]] = {}
+    for part in parts:
+        measured = part.explicit if isinstance(part, RateClaim) else part
+        own = [hearing for hearing in hearings if hearing.check.claim is measured]
+        growth += rates.growth(part, own)
+        if isinstance(part, Claim):
+            divergence = rates.divergence_case(part, own)
+            for hearing in own:
+                rates.withhold_refutation(hearing, divergence)
+                assert hearing.result is not None
+                path = counterexample.path_of(hearing.check) if hearing.result.verdict == Verdict.REFUTED else None
+                files |= {path: counterexample.record(hearing)} if path else {}
+                cases.append(replace(hearing.result, counterexample=path))
+            cases += [divergence] if divergence else []
+        elif isinstance(part, RateClaim):
+            implied.append(rates.implied_constant(part, own))
+            every_part = [hearing for hearing in hearings if hearing.check.claim.id == measured.id]
+            cases.append(rates.explicit_case(part, every_part, implied[-1], expect=not on_model))
+            cases += [rates.domination_case(part)] if cases[-1].verdict.could_fail else []
+        elif isinstance(part, Derivation):
+            cases.append(rates.domination_case(part))
+    result = ClaimResult(
+        id=parts[0].id,
+        title=parts[0].title,
+        verdict=combine(case.verdict for case in cases),
+        expected=combine(Verdict(part.expected) for part in parts),
+        tightness=max((case.tightness for case in cases if case.tightness is not None), default=None),
+        counterexample=next(iter(files), None),
+        implied_constant=next(iter(implied), None),
+        parts=tuple(map(_describe, parts)),
+        growth=tuple(growth),
+        charts=tuple(charts),
+        cases=tuple(cases),
+    )
+    return result, files
+
+
+def _describe(part: Part) -> PartRecord:
+    statement = part.statement
+    return PartRecord(
+        name=part.part,
+        says=statement.says,
+        source=statement.source,
+        reading=statement.reading,
+        text=as_text(statement),
+        latex=as_latex(statement),
+        lower=statement.is_lower,
+        hypotheses=tuple(Hypothesis(name, str(each), latex(each)) for name, each in statement.assuming.items()),
+    )
