@@ -1,0 +1,64 @@
+"""Algorithm 3 and its alternatives: (counts[state, action, next_state], models[context, ...]) -> a context.
+
+Of tied models the lowest is taken, so that rounding does not choose.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from cmdp.arrays import FloatArray, IntArray, ModelError
+from cmdp.latent.counts import check_models, distances, log_likelihoods
+from cmdp.latent.tally import log_evidence
+from cmdp.planning import TIE_TOLERANCE
+
+Classifier: TypeAlias = Callable[[IntArray, FloatArray], int]
+
+
+def first_best(scores: FloatArray) -> IntArray:
+    """The lowest index along the last axis whose score is the largest, within the tolerance for ties."""
+    best = scores.max(axis=-1, keepdims=True)
+    return (scores >= best - TIE_TOLERANCE * np.maximum(np.abs(best), 1)).argmax(axis=-1)
+
+
+def classify_nearest(counts: IntArray, models: FloatArray) -> int:
+    """Algorithm 3: the model nearest to the episode's frequencies in Eq. 13's norm. Unvisited rows are skipped."""
+    return int(first_best(-distances(counts, models)))
+
+
+def classify_likeliest(counts: IntArray, models: FloatArray) -> int:
+    """The model of greatest likelihood."""
+    return int(first_best(log_likelihoods(counts, models)))
+
+
+def classify_pairwise(counts: IntArray, models: FloatArray) -> int:
+    """The model that beats every other one; if none does, the one with the most wins.
+
+    Q_i beats Q_j if sum_t [w(y_t) - (Q_i(w) + Q_j(w))/2] > 0, where w is 1, 1/2 or 0 as Q_i is above, equal to or
+    below Q_j, all at (s_t, a_t). Adding a constant to w changes nothing, so the sign of Q_i - Q_j serves for it.
+    """
+    check_models(counts, models)
+    counts, models = np.asarray(counts), np.asarray(models, dtype=np.float64)
+    visits = counts.sum(axis=-1, keepdims=True)
+    wins = np.zeros(len(models))
+    for context, model in enumerate(models):
+        signs = np.sign(model - models) * (np.abs(model - models) > TIE_TOLERANCE)
+        scores = (signs * (counts - visits * (model + models) / 2)).sum(axis=(1, 2, 3))
+        wins[context] = (scores > TIE_TOLERANCE * visits.sum()).sum()
+    return int(wins.argmax())
+
+
+def classify_or_reject(
+    counts: IntArray, models: FloatArray, *, classifier: Classifier = classify_likeliest, delta: float = 0.01
+) -> int:
+    """`len(models)`, which opens a new context (Section 3.3), if no model fits; otherwise the classifier's choice.
+
+    No model fits if an unknown context, with rows uniform on the simplex, is 1/delta times as likely as each.
+    By Ville's inequality that happens with probability at most delta while one of the models is the true one.
+    """
+    if not 0 < delta < 1:
+        raise ModelError(f"delta must lie in (0, 1), not {delta}")
+    known = log_likelihoods(counts, models).max()
+    unknown = log_evidence(counts, np.sum(counts, axis=-1), np.shape(counts)[-1], prior=1)
+    return len(models) if unknown - known > -np.log(delta) else classifier(counts, models)
