@@ -92,7 +92,7 @@ def _seen(counts: IntArray, models: FloatArray) -> tuple[IntArray, IntArray, Flo
     """The transitions that occurred: the number of each one's (state, action) pair, its count, its chance[context]."""
     check_models(counts, models)
     cells = np.flatnonzero(np.ravel(counts) > 0)
-    chances = np.reshape(models, (len(models), -1))[:, cells].astype(np.float64)
+    chances = np.reshape(models, (len(models), -1)).take(cells, axis=1).astype(np.float64, copy=False)
     return cells // np.shape(counts)[-1], np.ravel(counts)[cells], chances
 
 

@@ -12,6 +12,7 @@ from cmdp.latent.tally import Tally, log_evidence
 
 MOST_CONTEXTS = 30  # that `choose_mixture` tries
 PATIENCE = 2  # it stops after this many numbers in a row that are no better
+UNSEEN = 1e-12  # the weight of other contexts' visits in a row: it decides only where a context has none of its own
 _STARTS, _FINALISTS = 40, 4
 _TRIAL_EPISODES = 2000  # the random starts are compared on a sample of this size
 _TRIAL_ROUNDS, _MOST_ROUNDS = 20, 300
@@ -49,7 +50,7 @@ def _em(tally: Tally, posterior: FloatArray, n_rounds: int) -> Mixture:
     shared = tally.frequencies(tally.counts.sum(axis=0))[:, None]
     reached = -np.inf
     for _ in range(n_rounds):
-        chances = tally.frequencies(tally.counts.T @ posterior + 1e-12 * shared)
+        chances = tally.frequencies(tally.counts.T @ posterior + UNSEEN * shared)
         mixture = _expect(tally, posterior.mean(axis=0), chances)
         if mixture.log_likelihood - reached < _TOLERANCE * len(tally):
             break
@@ -70,26 +71,19 @@ def _best_random_start(tally: Tally, n_contexts: int, rng: np.random.Generator) 
     return _expect(tally, best.weights, best.chances).posterior
 
 
-def _candidates(tally: Tally, n_contexts: int, rng: np.random.Generator) -> list[Mixture]:
-    """EM from the spectral labels and from the best random start, each with its heaviest context first."""
+def fit_mixture(tally: Tally, n_contexts: int, rng: np.random.Generator) -> Mixture:
+    """The likelier of EM from the spectral labels and EM from the best random start. The heaviest context is 0."""
     check_count("n_contexts", n_contexts)
     if n_contexts > len(tally):
         raise ModelError(f"{n_contexts:,} contexts cannot be fitted to {len(tally):,} episodes")
     check_size("a mixture of this many contexts", max(len(tally), len(tally.pair)), n_contexts)
-    starts = [spectral_labels(tally, n_contexts, rng)[:, None] == np.arange(n_contexts)]
+    starts = [np.eye(n_contexts)[spectral_labels(tally, n_contexts, rng)]]
     if n_contexts > 1:
         starts.append(_best_random_start(tally, n_contexts, rng))
-    mixtures = []
-    for start in starts:
-        found = _em(tally, (1 - _SOFTENING) * start + _SOFTENING / n_contexts, _MOST_ROUNDS)
-        order = np.argsort(-found.weights, kind="stable")
-        mixtures.append(_expect(tally, found.weights[order], found.chances[:, order]))
-    return mixtures
-
-
-def fit_mixture(tally: Tally, n_contexts: int, rng: np.random.Generator) -> Mixture:
-    """The likeliest mixture of this many contexts that EM finds."""
-    return max(_candidates(tally, n_contexts, rng), key=lambda mixture: mixture.log_likelihood)
+    fits = (_em(tally, (1 - _SOFTENING) * start + _SOFTENING / n_contexts, _MOST_ROUNDS) for start in starts)
+    best = max(fits, key=lambda mixture: mixture.log_likelihood)
+    order = np.argsort(-best.weights, kind="stable")
+    return _expect(tally, best.weights[order], best.chances[:, order])
 
 
 def evidence(tally: Tally, mixture: Mixture) -> float:

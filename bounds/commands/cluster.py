@@ -1,0 +1,91 @@
+"""`bounds cluster`: the latent contexts of a log."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_SEED = 0
+
+
+def cluster(
+    log: Annotated[
+        Path, typer.Argument(metavar="LOG.csv", help="Columns episode, step and state; optionally action and reward.")
+    ],
+    contexts: Annotated[
+        int | None, typer.Option("--contexts", metavar="K", help="The number of contexts. Chosen if left out.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="MODEL.csv", help="Write the fitted models as a model table.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Sort a log's episodes into latent contexts, by fitting a mixture of Markov models."""
+    import numpy as np
+    from threadpoolctl import threadpool_limits
+
+    from bounds.files import json_text
+    from cmdp.arrays import ModelError, check_count
+    from cmdp.io.log import read_log
+    from cmdp.io.model_writer import check_destination, write_model
+    from cmdp.latent.logs import fitted_model, tally_log
+    from cmdp.latent.mixture import choose_mixture, fit_mixture
+
+    if contexts is not None:
+        check_count("--contexts", contexts)
+    if out is not None:
+        check_destination(out)
+    read = read_log(log)
+    if out is not None and out.exists() and out.samefile(log):
+        raise ModelError(f"--out {out} would overwrite the log")
+    if contexts is not None and contexts > len(read.episodes):
+        raise ModelError(f"--contexts {contexts} is more than the {len(read.episodes):,} episodes of {log}")
+    _notify(*read.notices)
+
+    tally, rng = tally_log(read), np.random.default_rng(_SEED)
+    with threadpool_limits(1):
+        mixture, evidence = choose_mixture(tally, rng) if contexts is None else (fit_mixture(tally, contexts, rng), {})
+    if out is not None:
+        model = fitted_model(read, mixture)
+        write_model(out, model)
+        _notify(f"Wrote {out}. The table holds no start distribution: an initial.csv beside it would give one.")
+
+    labels = dict(zip(read.episodes, mixture.labels.tolist(), strict=True))
+    n_contexts = len(mixture.weights)
+    choice = _choice(n_contexts, evidence)
+    if as_json:
+        result = {
+            "labels": labels,
+            "log_likelihood": mixture.log_likelihood,
+            "contexts": n_contexts,
+            "weights": mixture.weights.tolist(),
+            "choice": choice,
+            "log_evidence": evidence,
+        }
+        print(json_text(result), end="")
+        return
+    print(f"Episodes: {len(labels):,}. Transitions: {len(read.state):,}. States: {len(read.states):,}.")
+    print(f"Contexts: {n_contexts}. {choice}")
+    print(f"Log-likelihood: {mixture.log_likelihood:.3f}\n\ncontext  weight  episodes")
+    for context, size in enumerate(np.bincount(mixture.labels, minlength=n_contexts)):
+        print(f"{context:7}  {mixture.weights[context]:6.3f}  {size:8,}")
+    print("\ncontext  episode")
+    for episode, context in labels.items():
+        print(f"{context:7}  {episode if episode.isprintable() else ascii(episode)}")
+
+
+def _choice(n_contexts: int, evidence: dict[int, float]) -> str:
+    """How the number of contexts was arrived at."""
+    from cmdp.latent.mixture import MOST_CONTEXTS
+
+    if not evidence:
+        return "Given by --contexts."
+    scores = ", ".join(f"{score:.1f} for {number}" for number, score in evidence.items())
+    more = " No more are tried; --contexts can ask for more." if n_contexts == MOST_CONTEXTS else ""
+    return f"Chosen for the greatest log-evidence (the likelihood averaged over Dirichlet priors): {scores}.{more}"
+
+
+def _notify(*notices: str) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
