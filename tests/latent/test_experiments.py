@@ -1,0 +1,108 @@
+"""Every experiment, at toy sizes, and the rules that judge the paper's conclusions."""
+
+import csv
+import json
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import typer
+from joblib import parallel_config
+from typer.testing import CliRunner
+
+from bounds import experiments
+from bounds.commands.reproduce import reproduce
+from bounds.experiments import clustering, control
+from bounds.experiments.run import EXPERIMENTS
+from bounds.experiments.study import trend
+from cmdp import ModelError
+
+TOYS = {
+    "hallak.experiment1": clustering.Sizes(3, (20, 8000), (5, 9), (30, 60), 7, n_contexts=3, n_states=4),
+    "hallak.experiment2": control.Sizes(2, (6, 12), (2, 3), (40, 80), (0, 0.3, 0.9), 3, 40, n_states=5),
+}
+
+
+@pytest.fixture
+def toys(monkeypatch):
+    for name, sizes in TOYS.items():
+        monkeypatch.setitem(EXPERIMENTS, name, replace(EXPERIMENTS[name], profiles={"quick": sizes}))
+
+
+@pytest.mark.usefixtures("toys")
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_the_command_writes_outputs_that_agree(name, tmp_path):
+    app = typer.Typer()
+    app.command()(reproduce)
+    with parallel_config("sequential"):
+        result = CliRunner().invoke(app, [name, "--out", str(tmp_path)], catch_exceptions=False)
+    written = json.loads((tmp_path / "experiments.json").read_text())
+    (record,) = written["experiments"]
+    assert written["format"] == 1
+    assert record["headline"] in result.stdout
+    assert f"{name}: 1 of" in result.stderr
+
+    curves = [curve for sweep in record["sweeps"] for curve in sweep["curves"]]
+    with (tmp_path / "experiments.csv").open() as stream:
+        means = [float(row["mean"]) for row in csv.DictReader(stream)]
+    assert means == pytest.approx(np.concatenate([np.mean(curve["trials"], axis=0) for curve in curves]))
+    assert any(max(curve["deviation"]) > 0 for curve in curves)
+    figures = re.findall(r"!\[.*\]\((.*)\)", (tmp_path / "experiments.md").read_text(encoding="utf-8"))
+    assert [ElementTree.parse(tmp_path / figure).getroot().tag[-3:] for figure in figures] == ["svg"] * len(
+        record["sweeps"]
+    )
+    page = (tmp_path / "experiments.html").read_text(encoding="utf-8")
+    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * len(figures)
+
+
+@pytest.mark.usefixtures("toys")
+def test_results_depend_on_the_seed_and_not_on_workers_or_selection():
+    alone = experiments.reproduce("hallak.experiment2", workers=1)["experiments"]
+    assert experiments.reproduce(workers=2)["experiments"][1:] == alone
+    assert experiments.reproduce("hallak.experiment2", seed=1, workers=1)["experiments"] != alone
+
+
+def test_the_full_profile_has_the_papers_sizes():
+    first, second = (experiment.profiles["full"] for experiment in EXPERIMENTS.values())
+    assert (first.n_trials, first.n_contexts, first.n_states, first.n_actions, first.n_episodes) == (
+        100,
+        5,
+        100,
+        2,
+        100,
+    )
+    assert (second.n_trials, second.n_contexts, second.n_states, second.n_actions) == (20, 20, 100, 4)
+    assert (second.episode_counts[-1], second.horizon, second.eta) == (100, 2000, 0.3)
+
+
+def test_the_entropy_score_cannot_see_a_single_cluster():
+    contexts = np.array([0, 0, 1, 1, 1, 1])
+    assert clustering.entropy_score(contexts, np.zeros(6, dtype=int)) == 0
+    assert clustering.entropy_score(contexts, np.array([0, 1, 2, 2, 2, 2])) == pytest.approx(np.log(2) / 3)
+
+
+@pytest.mark.parametrize(
+    ("differences", "expected"),
+    [([1] * 5, "reproduced"), ([-1] * 5, "not reproduced"), ([1, 1, 1, 1, 0], "undecided"), ([0] * 5, "undecided")],
+)
+def test_a_trend_needs_a_significant_sign_test(differences, expected):
+    assert trend("", "", ("", np.array(differences)), ("", np.zeros(5))).verdict == expected
+
+
+@pytest.mark.parametrize(("row", "expected"), [([0, 1, 0], "reproduced"), ([2, 1, 0], "not reproduced")])
+def test_a_trade_off_needs_an_inner_peak(row, expected):
+    samples = {
+        (sweep, metric, method): np.tile(row, (8, 1))
+        for sweep in ("episodes", "contexts", "horizon", "eta")
+        for metric in ("reward", "share")
+        for method in ("paper", "optimal")
+    }
+    assert control.EXPERIMENT.conclusions(TOYS["hallak.experiment2"], samples)[-1].verdict == expected
+
+
+@pytest.mark.parametrize(("arguments", "message"), [(["hallak.3"], "no experiment"), ([None, "slow"], "no profile")])
+def test_unknown_names_are_refused(arguments, message):
+    with pytest.raises(ModelError, match=message):
+        experiments.reproduce(*arguments)
