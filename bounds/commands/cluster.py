@@ -71,8 +71,10 @@ def cluster(
     for context, size in enumerate(np.bincount(mixture.labels, minlength=n_contexts)):
         print(f"{context:7}  {mixture.weights[context]:6.3f}  {size:8,}")
     print("\ncontext  episode")
+    encoding = sys.stdout.encoding or "utf-8"
     for episode, context in labels.items():
-        print(f"{context:7}  {episode if episode.isprintable() else ascii(episode)}")
+        line = f"{context:7}  {episode if episode.isprintable() else ascii(episode)}"
+        print(line.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _choice(n_contexts: int, evidence: dict[int, float]) -> str:

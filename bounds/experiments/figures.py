@@ -39,6 +39,7 @@ def sweep_svg(experiment: dict[str, Any], sweep: dict[str, Any]) -> str:
                 **_STYLES[method],
             )
         panel.set(xlabel=sweep["axis"], ylabel=label)
+        panel.locator_params(axis="x", integer=values[-1] > 1)
         panel.grid(alpha=0.25)
         panel.spines[["top", "right"]].set_visible(False)
     figure.suptitle(

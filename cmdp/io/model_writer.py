@@ -38,10 +38,12 @@ def write_model(path: str | Path, file: ModelFile) -> None:
         [f" {label}" if _FORMULA.match(label) else label for label in labels]
         for labels in (file.contexts, file.states, file.actions)
     )
+    # Without a byte-order mark, spreadsheets and encoding detectors can take UTF-8 for Windows-1252.
+    encoding = "ascii" if all(label.isascii() for label in (*contexts, *states, *actions)) else "utf-8-sig"
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
             draft = Path(scratch, "model.csv")
-            with draft.open("w", encoding="utf-8", newline="") as stream:
+            with draft.open("w", encoding=encoding, newline="") as stream:
                 stream.write("context,state,action,next_state,probability,reward\n")
                 writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
                 for context, state, action in np.argwhere(model.available):

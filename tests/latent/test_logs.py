@@ -39,10 +39,10 @@ def saved(tmp_path):
     return save
 
 
-def run(*arguments):
+def run(*arguments, charset="utf-8"):
     app = typer.Typer()
     app.command()(cluster)
-    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+    return CliRunner(charset).invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
 def planted(n_contexts, n_each, horizon):
@@ -142,6 +142,12 @@ def test_labels_round_trip_and_none_starts_a_formula(tmp_path):
     assert (back.contexts, back.states, back.actions) == (("#0", "#1", "#2"), states, ("=x", "y"))
     assert back.model.transitions == pytest.approx(model.transitions, abs=1e-15)
     assert back.model.rewards == pytest.approx(model.rewards, abs=1e-15)
+
+
+def test_labels_outside_ascii_survive_any_terminal_and_the_table(saved, tmp_path):
+    log = saved("\ufeffepisode,step,state\nzo\u00eb,0,\u22121\nzo\u00eb,1,a\n")
+    assert "zo\\xeb" in run(log, "--out", tmp_path / "model.csv", charset="ascii").stdout
+    assert cmdp.read_model(tmp_path / "model.csv").states == ("a", "\u22121")
 
 
 def test_a_failed_write_keeps_the_old_table(saved, tmp_path, monkeypatch):
