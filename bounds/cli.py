@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from bounds.commands import claims, replay, solve, verify
+from bounds.commands import claims, cluster, replay, reproduce, solve, verify
 from bounds.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app.command("list")(claims.list_claims)
 app.command("show")(claims.show)
 app.command("eval")(claims.evaluate)
 app.command("solve")(solve.solve)
+app.command("cluster")(cluster.cluster)
+app.command("reproduce")(reproduce.reproduce)
 
 
 def main(arguments: list[str] | None = None) -> None:
