@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import cmdp
+import cmdp.observed
 from bounds import instances
 from bounds.catalogue import catalogue
 from bounds.definition import Case, Claim, Part
@@ -106,6 +106,11 @@ def _claim_of(data: dict[str, Any], known: Sequence[Part]) -> Claim:
 
 def _records(claim: Claim) -> dict[str, type]:
     """The record types that an instance may hold: ours, and those that the claim's own file can see."""
-    visible = {**vars(cmdp), **vars(instances), **getattr(claim.function, "__globals__", {})}.values()
+    visible = {
+        **vars(cmdp),
+        **vars(cmdp.observed),
+        **vars(instances),
+        **getattr(claim.function, "__globals__", {}),
+    }.values()
     kinds = (kind for kind in visible if isinstance(kind, type))
     return {kind.__name__: kind for kind in kinds if dataclasses.is_dataclass(kind) or hasattr(kind, "_asdict")}

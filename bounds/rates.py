@@ -1,5 +1,6 @@
 """Verdicts and growth exponents for bounds with a hidden constant."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -32,10 +33,18 @@ def implied_constant(claim: RateClaim, explicit: Sequence[Hearing]) -> float | N
         hearing.result.empirical / printed
         for hearing in explicit
         if hearing.result and hearing.result.verdict.could_fail and hearing.result.empirical is not None
-        if hearing.setting and all(each.met for each in claim.statement.findings(hearing.setting.values))
-        if (printed := _at(claim.statement.bound, hearing))
+        if _is_covered(claim, hearing) and (printed := _at(claim.statement.bound, hearing))
     ]
     return (min if claim.statement.is_lower else max)(ratios, default=None)
+
+
+def _is_covered(claim: RateClaim, hearing: Hearing) -> bool:
+    """Whether the case meets the printed hypotheses, at the values that the printed result fixes."""
+    assert hearing.setting is not None
+    given = claim.domination.given if claim.domination else {}
+    sides = [(_at(symbol, hearing), _at(formula(value), hearing)) for symbol, value in given.items()]
+    fixed = all(ours and theirs and math.isclose(ours, theirs) for ours, theirs in sides)
+    return fixed and all(each.met for each in claim.statement.findings(hearing.setting.values))
 
 
 def explicit_case(claim: RateClaim, hearings: Sequence[Hearing], implied: float | None, expect: bool) -> CaseResult:

@@ -4,7 +4,9 @@ numba checks only the file that defines a cached function, so it would go on run
 another file. The cache folder here is named after a digest of the whole package's source instead.
 """
 
+import functools
 import hashlib
+import inspect
 import os
 import tempfile
 from collections.abc import Callable
@@ -13,10 +15,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload_method, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Kind = TypeVar("Kind", bound=type)
 
+_METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
 _FAST_SUMS = {"reassoc"}  # lets sums be vectorised; NaN and infinity keep their meaning
 
 
@@ -39,19 +43,45 @@ def _cache_folder() -> str | None:
 _CACHE_FOLDER = _cache_folder()
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile a loop on its first call. Without a writable cache it is compiled anew in each process."""
     theirs = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _CACHE_FOLDER or theirs  # read once, as the function is decorated
     try:
-        return cast(Function, numba.njit(cache=_CACHE_FOLDER is not None, fastmath=_FAST_SUMS)(function))
+        return cast(Function, numba.njit(cache=_CACHE_FOLDER is not None, fastmath=_FAST_SUMS, **options)(function))
     finally:
         numba.config.CACHE_DIR = theirs
+
+
+def compiled_in_place(function: Function) -> Function:
+    """The same for a loop that allocates no array. It runs without reference counts, which would dominate its time."""
+    return compiled(function, _nrt=False)
 
 
 def compilable(function: Function) -> Function:
     """Mark a helper that is compiled inside a compiled loop, and is plain Python elsewhere."""
     return cast(Function, register_jitable(fastmath=_FAST_SUMS)(function))
+
+
+def part(kind: Kind) -> Kind:
+    """Let compiled loops call the methods of a named tuple of arrays. Unlike a jitclass, this can be cached.
+
+    Methods of one name must have the same signature in every part.
+    """
+    for name, method in vars(kind).items():
+        if inspect.isfunction(method) and not name.startswith("_"):
+            if name not in _METHODS:
+                _METHODS[name] = {}
+                _dispatch(name, method)
+            _METHODS[name][kind] = method
+    return kind
+
+
+def _dispatch(name: str, like: Callable[..., Any]) -> None:
+    @overload_method(numba.types.BaseNamedTuple, name, jit_options={"fastmath": _FAST_SUMS, "forceinline": True})
+    @functools.wraps(like)
+    def implementation(*types: Any) -> Callable[..., Any] | None:
+        return _METHODS[name].get(types[0].instance_class)
 
 
 def run(loop: Callable[..., None], *arguments: Any) -> None:

@@ -19,7 +19,7 @@ from cmdp.arrays import (
     frozen,
     is_exact,
 )
-from cmdp.compiling import compilable, compiled, run
+from cmdp.compiling import compilable, compiled, compiled_in_place, run
 from cmdp.mdp import MDP
 
 TIE_TOLERANCE = 1e-12  # actions this close, relative to the values being summed, are tied
@@ -44,7 +44,17 @@ def plan(mdp: MDP, horizon: int, discount: float = 1) -> Plan:
     factor, tolerance = (fraction(discount), 0) if is_exact(mdp.rewards) else (float(discount), TIE_TOLERANCE)
     totals = np.zeros((horizon + 1, mdp.n_states), dtype=mdp.rewards.dtype)
     policy = np.zeros((horizon, mdp.n_states), dtype=np.int64)
-    run(maximise, mdp.transitions, mdp.rewards, mdp.available, factor, tolerance, totals, policy)
+    run(
+        maximise,
+        mdp.transitions,
+        mdp.rewards,
+        mdp.available,
+        factor,
+        tolerance,
+        np.empty_like(mdp.rewards[0]),
+        totals,
+        policy,
+    )
     return Plan(policy, _value(mdp, totals))
 
 
@@ -113,22 +123,27 @@ def expectation(row: FloatArray, values: FloatArray) -> Any:
     return total
 
 
-@compiled
+@compiled_in_place
 def maximise(
     transitions: FloatArray,
     rewards: FloatArray,
     available: BoolArray,
     discount: float,
     tolerance: float,
+    worth: FloatArray,
     totals: FloatArray,
     policy: IntArray,
 ) -> None:
-    """Fill `totals[step, state]` and `policy[step, state]` from the last step back. The last row of `totals` is 0."""
+    """Fill `totals[step, state]` and `policy[step, state]` from the last step back. The last row of `totals` is 0.
+
+    `worth[action]` is scratch space.
+    """
     n_states, n_actions = rewards.shape
-    worth = np.empty_like(rewards[0])
     for step in range(len(policy) - 1, -1, -1):
         later = totals[step + 1]
-        scale = max(later.max(), -later.min())
+        scale = 0
+        for total in later:
+            scale = max(scale, abs(total))
         for state in range(n_states):
             best = -1
             for action in range(n_actions):

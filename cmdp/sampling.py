@@ -68,6 +68,18 @@ def draw(row: FloatArray, uniform: float) -> int:
     return np.searchsorted(row, uniform, side="right")  # type: ignore[return-value]
 
 
+@compilable
+def draw_once(probabilities: FloatArray, uniform: float) -> int:
+    """The same from the probabilities themselves, for a row that is used only once."""
+    outcome = 0
+    for index in range(len(probabilities)):
+        if probabilities[index] > 0:
+            outcome, uniform = index, uniform - probabilities[index]
+            if uniform < 0:
+                break
+    return outcome
+
+
 @compiled
 def _play(
     initial: FloatArray,

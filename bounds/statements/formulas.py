@@ -115,3 +115,8 @@ def text(value: Expr, digits: int = 6) -> str:
     if rounded is not None and (abs(rounded) > 1e-300 or sign(value) == 0):
         return f"{rounded:.{digits}g}"
     return sympy.sstr(value.evalf(digits), full_prec=False)
+
+
+def value_of(expression: Expr, **values: Any) -> float:
+    """A formula as a float, at values given by name."""
+    return float(evaluate(expression, {name: number(value) for name, value in values.items()}).evalf(25))

@@ -5,7 +5,7 @@ The symbols carry no sign, so that a hypothesis such as `epsilon > 0` stays a co
 
 import sympy
 
-S, A, H, T, m = sympy.symbols("S A H T m", integer=True)
+S, A, H, T, N, d, m = sympy.symbols("S A H T N d m", integer=True)
 h, t = sympy.symbols("h t", integer=True)  # summation indices
 delta, epsilon, epsilon1, epsilon2 = sympy.symbols("delta epsilon epsilon1 epsilon2", real=True)
 

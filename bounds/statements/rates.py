@@ -79,10 +79,10 @@ class Domination:
 
 
 def failing_step(steps: Iterable[tuple[Expr, Expr]], values: Mapping[str, Expr]) -> str | None:
-    """The first of these inequalities that fails at the values, worked to 200 digits."""
-    precise = {name: value.evalf(200) for name, value in values.items()}
+    """The first of these inequalities that fails at the values, worked to 600 digits."""
+    precise = {name: value.evalf(600) for name, value in values.items()}
     for smaller, larger in steps:
-        low, high = (evaluate(side, precise).evalf(200) for side in (smaller, larger))
+        low, high = (evaluate(side, precise).evalf(600) for side in (smaller, larger))
         if not (low.is_real and high.is_real and low - high <= abs(high) / 10**50):
             where = ", ".join(f"{name} = {text(values[name])}" for name in symbols_of(smaller, larger))
             return f"{smaller} <= {larger} fails at {where}"
@@ -116,7 +116,7 @@ class Divergence:
 
     def member(self, size: int) -> dict[str, Expr]:
         """The symbols' values at one size."""
-        at = {self.size.name: sympy.Integer(size)}
+        at = {self.size.name: sympy.Integer(size)} | constants_as_one(symbols_of(*map(formula, self.family.values())))
         return at | {symbol.name: evaluate(formula(value), at) for symbol, value in self.family.items()}
 
     def objection(self, statement: Statement) -> str | None:

@@ -1,1 +1,27 @@
-"""Observed contexts: Modi, Jiang, Singh and Tewari (2018)."""
+"""Observed contexts: Modi, Jiang, Singh and Tewari (2018). Sections, algorithms and theorems are that paper's."""
+
+from cmdp.observed.contextual import LinearCMDP, SmoothCMDP
+from cmdp.observed.cover_rmax import cover_rmax, rmax_on_cover
+from cmdp.observed.covers import Cover, cover_box, cover_points, pack_box, pack_points
+from cmdp.observed.kwik import kwik_alpha, kwik_rmax, project_onto_simplex
+from cmdp.observed.protocol import Ledger, play
+from cmdp.observed.regression import Predictions, regress
+
+__all__ = [
+    "Cover",
+    "Ledger",
+    "LinearCMDP",
+    "Predictions",
+    "SmoothCMDP",
+    "cover_box",
+    "cover_points",
+    "cover_rmax",
+    "kwik_alpha",
+    "kwik_rmax",
+    "pack_box",
+    "pack_points",
+    "play",
+    "project_onto_simplex",
+    "regress",
+    "rmax_on_cover",
+]

@@ -1,0 +1,58 @@
+"""Rmax on one MDP."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import cmdp
+from bounds.claims._rmax import arms, detour, hidden_room, pac_claim, rare_state, run_symbols
+from bounds.definition import Case, Limited, claim
+from bounds.instances.observed import RmaxRun
+from bounds.statements import modi_rmax as says
+from bounds.statements.formulas import value_of
+from bounds.statements.letters import A, epsilon, m
+from bounds.statements.modi_lemmas import SAMPLES_PER_PAIR
+from bounds.strategies.observed import rmax_runs
+from cmdp.observed import SmoothCMDP
+
+
+def run_on(mdp: cmdp.MDP, horizon: int, accuracy: float, n_samples: int = 0) -> RmaxRun:
+    """By default with the fewest samples that the lemma allows."""
+    sizes = {"S": mdp.n_states, "A": mdp.n_actions, "H": horizon}
+    n_samples = n_samples or math.ceil(value_of(SAMPLES_PER_PAIR / 4, epsilon=accuracy, delta=0.25, **sizes))
+    world = SmoothCMDP(np.zeros((1, 1)), cmdp.CMDP.of([mdp]))
+    return RmaxRun(world=world, horizon=horizon, epsilon=accuracy, delta=0.25, n_samples=n_samples)
+
+
+def cases() -> Iterator[Case]:
+    yield Case("noisy arms", run_on(arms([0.3, 0.3, 0.3, 0.3, 0.3, 1])[0], 1, 0.34))
+    yield Case("a hidden room", run_on(hidden_room(), 4, 0.25))
+    yield Case("a detour", run_on(detour(0.1, 0.95), 3, 0.2))
+    for size in (1000, 4000, 16000):
+        yield Case(f"two arms, m = {size}", run_on(arms([1, 0])[0], 1, 0.49, size), known={"quantity": size}, sweep=m)
+    for size in (2, 8, 32):
+        run = run_on(arms(np.eye(size)[size // 2].tolist())[0], 1, 0.49, 1000)
+        yield Case(f"{size} arms", run, known={"quantity": 1000 * (size - 1)}, sweep=A)
+    for accuracy in (0.4, 0.2, 0.1):
+        run = run_on(rare_state(2.1 * accuracy), 1, accuracy, 15_000)
+        yield Case(f"a rare state, epsilon = {accuracy}", run, sweep=1 / epsilon)
+
+
+def escape_cases() -> Iterator[Case]:
+    yield Case("two arms", run_on(arms([1, 0])[0], 1, 0.49, 30_000), known={"quantity": 60_000})
+    yield Case("a rare state", run_on(rare_state(0.25), 1, 0.1, 15_000))
+    yield Case("a rare state, 3 samples", run_on(rare_state(0.01), 1, 0.1, 3))
+    yield Case("a detour", run_on(detour(0.1, 0.95), 3, 0.2, 500))
+
+
+SHARED: dict[str, Any] = {"symbols": lambda run: {m: run.n_samples, **run_symbols(run)}, "over": rmax_runs()}
+explicit = pac_claim("modi.lemma5.explicit", says.LEMMA5, cases, title="Rmax's mistakes on one MDP", **SHARED)
+printed = explicit[0].implies("modi.lemma5.printed", says.LEMMA5_PRINTED, says.LEMMA5_DOMINATION, part="")
+
+
+@claim("modi.lemma5.explicit", says.LEMMA5_ESCAPES, part="escapes", cases=escape_cases, **SHARED)
+def escapes(run: RmaxRun, rng: np.random.Generator) -> Limited:
+    ledger = run.play(rng)
+    return Limited(ledger.escapes, ledger.episodes if ledger.final_gap is None else math.inf)

@@ -1,0 +1,114 @@
+"""Cover-Rmax, at the paper's own r0 and m."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+import cmdp
+from bounds.claims._rmax import arms, detour, hidden_room, mistake_curve, pac_claim, rare_state, run_symbols
+from bounds.definition import Case, Derivation
+from bounds.instances.observed import CoverRun
+from bounds.records import Chart
+from bounds.statements import modi_rmax as says
+from bounds.statements.formulas import value_of
+from bounds.statements.letters import N, epsilon
+from bounds.strategies.observed import cover_runs
+from cmdp.arrays import FloatArray
+from cmdp.observed import SmoothCMDP
+
+
+def symbols(run: CoverRun) -> dict[Any, Any]:
+    assert isinstance(run.world, SmoothCMDP)
+    slopes = (round(slope, 12) for slope in run.world.lipschitz_constants())
+    return {
+        N: run.learner().model.cover.size,
+        says.L_p: run.lipschitz_transition, says.L_r: run.lipschitz_reward,
+        **dict(zip((says.slope_p, says.slope_r), slopes, strict=True)),
+        **run_symbols(run),
+    }
+
+
+def one_context(mdp: cmdp.MDP, horizon: int, accuracy: float, confidence: float = 0.25) -> CoverRun:
+    world = SmoothCMDP(np.zeros((1, 1)), cmdp.CMDP.of([mdp]))
+    return CoverRun(world=world, horizon=horizon, epsilon=accuracy, delta=confidence)
+
+
+def counted(name: str, run: CoverRun, balls: int, wrong_arms: int, **details: Any) -> Case:
+    """With one state and certain rewards, each wrong arm in a visited ball is pulled exactly m times."""
+    samples = value_of(says.COVER_SAMPLES, S=1, A=run.sizes[1], H=1, N=balls, epsilon=run.epsilon, delta=run.delta)
+    return Case(name, run, known={"quantity": wrong_arms * math.ceil(samples), "N": balls}, **details)
+
+
+def drifting(context: FloatArray) -> cmdp.MDP:
+    """S = A = 2. The better action changes half way along [0, 1]; L_p = 1/4 and L_r = 1/2."""
+    (c,) = context
+    rises = 0.3 + c / 8 + np.array([0, 0.2])
+    return cmdp.MDP([np.stack([1 - rises, rises], axis=-1)] * 2, [[0.25 + c / 2, 0.75 - c / 2]] * 2, [1, 0])
+
+
+DRIFTING = CoverRun(
+    world=SmoothCMDP.of(drifting, (np.arange(32)[:, None] + 0.5) / 32),
+    horizon=2,
+    epsilon=0.25,
+    delta=0.25,
+    lipschitz_transition=0.25,
+    lipschitz_reward=0.5,
+)
+
+
+def cases() -> Iterator[Case]:
+    yield counted("fifty arms", one_context(arms(np.eye(50)[17].tolist())[0], 1, 0.99, 0.1), 1, 49)
+    ends = SmoothCMDP(np.array([[0], [1]]), arms([1, 0], [0, 1]))
+    yield counted(
+        "opposite rewards", CoverRun(world=ends, horizon=1, epsilon=0.99, delta=0.25, lipschitz_reward=1), 5, 2
+    )
+    corners = SmoothCMDP(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), arms(*np.eye(4)[[2, 0, 3, 1]].tolist()))
+    run = CoverRun(world=corners, horizon=1, epsilon=0.9, delta=0.25, lipschitz_transition=2, lipschitz_reward=1)
+    yield counted("a best arm for each corner", replace(run, order="persistent"), 13**2, 12)
+    yield Case("noisy arms", one_context(arms([0.3, 0.3, 0.3, 0.3, 0.3, 1])[0], 1, 0.69))
+    yield Case("a hidden room", one_context(hidden_room(), 4, 0.5))
+    square = SmoothCMDP.of(lambda c: detour(0.05 + c[0] / 80, 1 - c[1] / 20), list(product((0.25, 0.75), repeat=2)))
+    run = CoverRun(world=square, horizon=3, epsilon=0.55, delta=0.5, lipschitz_transition=0.025, lipschitz_reward=0.05)
+    yield Case("a detour on a square", replace(run, order="random"), known={"N": 1})
+    run = replace(run, epsilon=0.4, delta=0.25, order="persistent")
+    yield Case("a detour on a square, four balls", run, known={"N": 4}, profile="full")
+    yield Case("drifting rewards, eight balls", DRIFTING, known={"N": 8}, profile="full")
+    for accuracy in (0.8, 0.4, 0.2):
+        run = one_context(rare_state(1.05 * accuracy), 1, accuracy)
+        yield Case(f"a rare state, epsilon = {accuracy}", run, sweep=1 / epsilon)
+    for balls in (2, 8, 32):
+        line = SmoothCMDP((np.arange(balls)[:, None] + 0.5) / balls, arms(*[[0, 1]] * balls))
+        run = CoverRun(world=line, horizon=1, epsilon=0.5, delta=0.25, lipschitz_reward=balls / 8)
+        yield counted(f"{balls} balls", run, balls, balls, sweep=N)
+
+
+def mistakes_over_time(rng: np.random.Generator) -> Chart:
+    bound = value_of(says.THEOREM4.mistakes.bound, N=8, S=2, A=2, H=2, epsilon=DRIFTING.epsilon, delta=DRIFTING.delta)
+    caption = (
+        "One run at S = A = H = 2, eight balls and epsilon = 1/4, up to its certificate. No later episode can err."
+    )
+    return mistake_curve(caption, {"Cover-Rmax": (DRIFTING, bound)}, rng)
+
+
+explicit = pac_claim(
+    "modi.theorem4.explicit",
+    says.THEOREM4,
+    cases,
+    title="Cover-Rmax's mistakes",
+    symbols=symbols,
+    over=cover_runs(),
+    studies=[mistakes_over_time],
+)
+printed = explicit[0].implies("modi.theorem4.printed", says.THEOREM4_PRINTED, says.THEOREM4_DOMINATION, part="rate")
+derivation = Derivation(
+    "modi.theorem4.printed",
+    says.THEOREM4_AS_DERIVED,
+    part="derivation",
+    premises="Lemmas 5 and 15",
+    derived=says.THEOREM4_DERIVED,
+    domination=says.THEOREM4_DERIVATION,
+)

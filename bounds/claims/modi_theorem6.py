@@ -1,0 +1,115 @@
+"""The fewest mistakes that any algorithm can make: Theorem 6, and Theorem 7 as its case of one point."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+import cmdp
+from bounds.definition import Case, claim
+from bounds.errors import InputError
+from bounds.instances.observed import HardFamily
+from bounds.statements import modi_lower as says
+from bounds.statements.formulas import value_of
+from bounds.statements.letters import A, H, N, S, T, epsilon
+from bounds.statements.modi_lemmas import g
+from bounds.strategies.observed import hard_families
+from cmdp import observed
+
+_MOST_ROUNDS = 20_000
+
+
+def symbols(family: HardFamily) -> dict[Any, Any]:
+    sizes = {N: len(family.points), S: family.n_bandits + 3, A: family.n_actions, H: family.horizon, T: family.rounds}
+    return {**sizes, g: family.gap, epsilon: family.epsilon}
+
+
+def family_of(gap: float, dimension: int = 0, n_bandits: int = 1, n_actions: int = 2, n_samples: int = 0) -> HardFamily:
+    """At the paper's epsilon. There are just enough episodes for the bound, or for a learner with `n_samples` to finish."""
+    points = observed.pack_box(dimension, 2 * gap) if dimension else np.zeros((1, 1))
+    rounds = math.ceil(value_of(says.EPISODES_PER_POINT, S=n_bandits + 3, A=n_actions, g=gap))
+    accuracy = value_of(says.PAPERS_EPSILON, H=4, g=gap)
+    rounds = max(rounds, 3 * n_bandits * n_actions * n_samples // 2)
+    return HardFamily(points, n_bandits, n_actions, 4, gap, accuracy, rounds, n_samples or 1)
+
+
+def exact_cases(sweep: Any) -> Iterator[Case]:
+    for gap in (0.2, 0.1, 0.05, 0.025):
+        yield Case(f"g = {gap}", family_of(gap), sweep=sweep)
+
+
+def learner_cases() -> Iterator[Case]:
+    for n_samples in (1, 4):
+        yield Case(f"hasty Rmax, m = {n_samples}", family_of(0.2, dimension=1, n_samples=n_samples))
+    for dimension in (0, 1, 2):
+        yield Case(f"patient Rmax, {3**dimension} points", family_of(0.2, dimension, n_samples=800), sweep=N)
+    for size in (2, 4, 8):
+        yield Case(f"patient Rmax, {size} bandits", family_of(0.2, n_bandits=size, n_samples=800), sweep=S - 3)
+        yield Case(f"patient Rmax, {size} actions", family_of(0.2, n_actions=size, n_samples=800), sweep=A - 1)
+
+
+def _coins(family: HardFamily) -> tuple[float, float]:
+    """Action 1's chance of winning if it is the worse action, and if it is the better, read off the hard instances."""
+    if (len(family.points), family.n_bandits, family.n_actions) != (1, 1, 2) or family.rounds > _MOST_ROUNDS:
+        raise InputError(
+            f"the best algorithm is computed for one bandit of two actions, up to {_MOST_ROUNDS:,} episodes"
+        )
+    worse, better = (float(cmdp.hard_instance([hidden], 2, family.gap).transitions[1, 1, 2]) for hidden in (0, 1))
+    return worse, better
+
+
+SHARED: dict[str, Any] = {"title": "The fewest mistakes of any algorithm", "symbols": symbols}
+EXACT = {**SHARED, "over": hard_families(one_bandit=True)}
+
+
+@claim("modi.theorem6.explicit", says.BAYES, part="best algorithm", cases=exact_cases(1 / epsilon), **EXACT)
+def bayes_mistakes(family: HardFamily) -> float:
+    """Backward induction over (pulls of action 1, wins). Action 0 teaches nothing, so whoever takes it keeps to it."""
+    worse, better = _coins(family)
+    least = np.zeros(family.rounds + 1)
+    for pulls in range(family.rounds - 1, -1, -1):
+        wins = np.arange(pulls + 1)
+        belief = special.expit(wins * math.log(better / worse) + (pulls - wins) * math.log((1 - better) / (1 - worse)))
+        chance = worse + belief * (better - worse)
+        least = np.minimum(
+            belief * (family.rounds - pulls), 1 - belief + chance * least[1:] + (1 - chance) * least[:-1]
+        )
+    return float(least[0])
+
+
+@claim("modi.theorem6.explicit", says.LE_CAM, part="Le Cam", cases=exact_cases(None), auxiliary=True, **EXACT)
+def le_cam_sum(family: HardFamily) -> float:
+    """The best test says "better" from the number of wins on at which that is the likelier."""
+    worse, better = _coins(family)
+    pulls, up, down = np.arange(family.rounds), math.log(better / worse), math.log((1 - worse) / (1 - better))
+    most = np.floor(pulls * down / (up + down))
+    return float((stats.binom.sf(most, pulls, worse) + stats.binom.cdf(most, pulls, better)).sum() / 2)
+
+
+@claim(
+    "modi.theorem6.explicit", says.LE_CAM_BELOW_BAYES, part="order", cases=exact_cases(None), auxiliary=True, **EXACT
+)
+def bayes_over_le_cam(family: HardFamily) -> float:
+    return bayes_mistakes(family) - le_cam_sum(family)
+
+
+@claim("modi.theorem6.explicit", says.LEARNERS, part="learners", over=hard_families(), cases=learner_cases, **SHARED)
+def learners_mistakes(family: HardFamily, rng: np.random.Generator) -> int:
+    points, shape = family.points, (len(family.points), family.n_bandits)
+    hidden = rng.integers(2, size=shape) * rng.integers(1, family.n_actions, size=shape)
+    world = observed.SmoothCMDP.of(
+        lambda context: cmdp.packing_mdp(
+            hidden, family.n_actions, family.gap, np.linalg.norm(points - context, axis=1)
+        ),
+        points,
+    )
+    cover = observed.cover_points(points, family.gap)
+    learner = observed.rmax_on_cover(cover, family.n_samples, family.n_bandits + 3, family.n_actions, family.horizon)
+    episodes = len(points) * family.rounds
+    return observed.play(learner, world, rng, epsilon=family.epsilon, max_episodes=episodes, certify=False).mistakes
+
+
+theorem6 = bayes_mistakes.implies("modi.theorem6.printed", says.THEOREM6_PRINTED, says.THEOREM6_DOMINATION, part="")
+theorem7 = bayes_mistakes.implies("modi.theorem7.printed", says.THEOREM7_PRINTED, says.THEOREM7_DOMINATION, part="")

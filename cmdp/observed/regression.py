@@ -1,0 +1,114 @@
+"""KWIK regression on its own, as Theorems 9 and 16 have it: one pair, a stream of contexts, and exact errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cmdp.arrays import FloatArray, ModelError, check_count, distributions, frozen, numbers
+from cmdp.compiling import compiled_in_place
+from cmdp.observed.contextual import points_of
+from cmdp.observed.kwik import Kwik, kwik, project
+from cmdp.observed.protocol import check_length
+from cmdp.observed.schedules import Schedule, schedule
+from cmdp.sampling import draw_once
+
+_STEPS, _PREDICTIONS, _RAW, _PROJECTED, _SCALAR, _CALM, _FINISHED = range(7)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The account of one run. The errors are the largest over all predictions made.
+
+    finished: every listed context is known, so the regressor can never change again.
+    """
+
+    steps: int
+    updates: int
+    predictions: int
+    raw_error: float
+    projected_error: float
+    scalar_error: float
+    finished: bool
+
+
+def regress(
+    contexts: ArrayLike,
+    alpha: float,
+    rng: np.random.Generator,
+    *,
+    max_steps: int,
+    distributions_of_bases: ArrayLike | None = None,
+    coefficients: ArrayLike | None = None,
+    noise: float = 0,
+    order: str = "cyclic",
+    elliptical: bool = False,
+) -> Predictions:
+    """Learn an outcome drawn from c'`distributions_of_bases`, and a scalar c'`coefficients` +- `noise`.
+
+    Either may be left out. With the first, contexts lie in the simplex.
+    """
+    points = points_of(contexts)
+    dimension = points.shape[1]
+    bases = frozen(np.ones((dimension, 1)))
+    if distributions_of_bases is not None:
+        points, bases = distributions("contexts", points), distributions("bases", distributions_of_bases)
+    slopes = numbers("coefficients", np.zeros(dimension) if coefficients is None else coefficients)
+    if bases.ndim != 2 or len(bases) != dimension or slopes.shape != (dimension,):
+        raise ModelError(f"the contexts have {dimension} dimensions, so there must be as many bases and coefficients")
+    check_count("max_steps", max_steps)
+    check_length(max_steps)
+    model, stream = kwik(dimension, bases.shape[1], alpha, elliptical), schedule(order, points)
+    totals, (truth, row) = np.zeros(7), np.zeros((2, bases.shape[1]))
+    while totals[_STEPS] < max_steps and not totals[_FINISHED]:
+        stretch = int(min(2**22, max_steps - totals[_STEPS]))  # so that an interrupt is heard
+        _run(model, stream, bases, slopes, float(noise), stretch, rng, truth, row, totals)
+    counts = int(totals[_STEPS]), int(model.counts.sum()), int(totals[_PREDICTIONS])
+    return Predictions(*counts, *(float(totals[each]) for each in (_RAW, _PROJECTED, _SCALAR)), bool(totals[_FINISHED]))
+
+
+@compiled_in_place
+def _run(
+    model: Kwik,
+    stream: Schedule,
+    bases: FloatArray,
+    slopes: FloatArray,
+    noise: float,
+    n_steps: int,
+    rng: np.random.Generator,
+    truth: FloatArray,
+    row: FloatArray,
+    totals: FloatArray,
+) -> None:
+    """Add steps to `totals`. After a calm spell, the listed contexts are asked about in turn, with no label drawn."""
+    n_listed, context = len(stream.contexts), stream.current
+    while n_steps > 0 or totals[_CALM] >= n_listed:
+        index = certifying = int(totals[_CALM]) - n_listed
+        if certifying >= 0:
+            stream.show(index)
+        else:
+            index = stream.advance(model, totals[_CALM] == 0, rng)
+            totals[_STEPS] += 1
+            n_steps -= 1
+        mean = 0.0
+        for axis in range(len(context)):
+            mean += context[axis] * slopes[axis]
+            for outcome in range(len(truth)):
+                truth[outcome] = (truth[outcome] if axis else 0.0) + context[axis] * bases[axis, outcome]
+        model.focus(context)
+        known = model.knows(0, 0)
+        totals[_CALM] = totals[_CALM] + 1 if known and index >= 0 else 0
+        if known:
+            totals[_PREDICTIONS] += 1
+            totals[_SCALAR] = max(totals[_SCALAR], abs(model.estimate(0, 0, row) - mean))
+            for entry in (_RAW, _PROJECTED):
+                error = 0.0
+                for outcome in range(len(truth)):
+                    error += abs(row[outcome] - truth[outcome])
+                totals[entry] = max(totals[entry], error)
+                project(row)
+        if certifying < 0:
+            model.update(0, 0, draw_once(truth, rng.random()), mean + (noise if rng.random() < 0.5 else -noise))
+        elif totals[_CALM] == 2 * n_listed:
+            totals[_FINISHED] = 1
+            return
