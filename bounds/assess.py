@@ -60,11 +60,12 @@ def _exact(check: Check, instance: Any, setting: Setting) -> CaseResult:
     broken = value != setting.bound and sign(value - setting.bound) == (-1 if lower else 1)
     digits = 17 if close and broken else 6
     sides = f"{text(value, digits)} {'><'[lower] if broken else '≤≥'[lower]} {text(setting.bound, digits)}"
-    if broken and close and not exact:
+    why = _vacuity(check, setting) or _too_short(reach, setting)
+    if broken and close and not exact and not why:
         verdict, reason = Verdict.UNDECIDED, f"{sides}, by rounding perhaps; it could not be recomputed in fractions."
-    elif broken:
+    elif broken and (exact or not close):
         verdict, reason = Verdict.REFUTED, f"{sides}{', in exact arithmetic' * exact}."
-    elif why := _vacuity(check, setting) or _too_short(reach, setting):
+    elif why:
         verdict, reason = Verdict.VACUOUS, why
     else:
         verdict, reason = Verdict.HOLDS, f"{sides}{', in exact arithmetic' * exact}."

@@ -14,6 +14,7 @@ import joblib
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+import cmdp
 from bounds.catalogue import built_in, by_id, catalogue, select, with_explicit_versions
 from bounds.definition import PROFILES, Case, Claim, Part, RateClaim
 from bounds.errors import InputError, blame_user
@@ -69,7 +70,12 @@ def verify(
         if progress:
             print(*notices, sep="\n", end="\n" * bool(notices), file=sys.stderr)
         task = bar.add_task("", total=len(checks))
-        hearings = judge(checks, pool, lambda: bar.advance(task))
+        try:
+            hearings = judge(checks, pool, lambda: bar.advance(task))
+        except (InputError, cmdp.ModelError) as error:
+            if user_model or not set(parts) <= set(built_in()):
+                raise
+            raise RuntimeError(f"a built-in case could not be run: {error}") from error
         charts = {} if user_model else _charts(parts, int(seed), pool)
 
     summed = [sum_up(group, hearings, charts.get(id, ()), bool(user_model)) for id, group in by_id(parts).items()]

@@ -1,7 +1,7 @@
 """The three checks that every PAC claim gets, and the models that several of them are tried on."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -27,7 +27,9 @@ def largest_gap(mdps: Iterable[cmdp.MDP], horizon: int) -> float:
 def run_symbols(run: Run) -> dict[Any, Any]:
     return {
         **dict(zip((S, A, H), run.sizes, strict=True)),
-        d: run.dimension, epsilon: run.epsilon, delta: run.delta,
+        d: run.dimension,
+        epsilon: run.epsilon,
+        delta: run.delta,
         Gap: round(largest_gap(run.world.mdps(), run.horizon), 12),
         **shared_symbols(*run.world.models),
     }
@@ -52,19 +54,23 @@ def excess(run: Run, rng: np.random.Generator) -> Limited:
 
 
 def final_gap(run: Run, rng: np.random.Generator) -> float | Limited:
-    gap = run.play(rng).final_gap if run.max_episodes else None
+    gap = run.play(rng).final_gap
     return Limited(0, 0) if gap is None else gap
 
 
 def pac_claim(
     id: str, says: Guarantee, cases: Callable[[], Iterable[Case]], studies: Sequence[Any] = (), **shared: Any
 ) -> list[Claim]:
-    """The count, the invariant and the certificate. Sweeps and closed forms among the cases are the count's alone."""
-    shared["cases"] = partial(_without_counts, cases)
+    """The count, the invariant and the certificate. Sweeps and closed forms among the cases are the count's alone.
+
+    On a user's model, where runs are long, the certificate is used only to make the count final.
+    """
+    count = claim(id, says.mistakes, part="count", cases=cases, studies=studies, **shared)(mistakes)
+    others = count.variant(id, says.invariant, cases=partial(_without_counts, cases), auxiliary=True)
     return [
-        claim(id, says.mistakes, part="count", studies=studies, **{**shared, "cases": cases})(mistakes),
-        claim(id, says.invariant, part="invariant", auxiliary=True, **shared)(excess),
-        claim(id, says.certificate, part="certificate", auxiliary=True, **shared)(final_gap),
+        count,
+        others.variant(id, says.invariant, part="invariant", function=excess),
+        others.variant(id, says.certificate, part="certificate", function=final_gap, on_model=None),
     ]
 
 
@@ -72,7 +78,7 @@ def _without_counts(cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
     return (replace(case, known={}) for case in cases() if case.sweep is None)
 
 
-def mistake_curve(caption: str, runs: dict[str, tuple[Run, float]], rng: np.random.Generator) -> Chart:
+def mistake_curve(caption: str, runs: Mapping[str, tuple[Run, float]], rng: np.random.Generator) -> Chart:
     """Cumulative mistakes in one run of each, beside its bound."""
     series = []
     for name, (run, bound) in runs.items():
@@ -108,4 +114,4 @@ def detour(slip: float, worth: float) -> cmdp.MDP:
     """
     transitions = np.eye(3)[:, None].repeat(2, axis=1)
     transitions[0] = [(0, slip, 1 - slip), (0, 1 - slip, slip)]
-    return cmdp.MDP(transitions, [[0.1, 0], [worth, 0.05], [0, 0]], [1, 0, 0])
+    return cmdp.MDP(transitions, [[0.1, 0], [worth, 0.05], [0.0, 0.0]], [1, 0, 0])

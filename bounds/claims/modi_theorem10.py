@@ -60,7 +60,7 @@ DETOURS = run_on(cmdp.CMDP.of([detour(0.05, 1), detour(0.95, 0.9)]), LINE[[0, 3,
 
 def cases(elliptical: bool) -> Iterator[Case]:
     four = run_on(arms(*[[0, 0, 1, 0]] * 4), np.eye(4), 1, 0.99, alpha=0.002, order="hadamard", elliptical=elliptical)
-    yield Case("the adversary", four)
+    yield Case("the adversary", replace(four, max_episodes=7_000_000))
     yield Case("crossing arms", tuned(replace(CROSSING, order="random"), 0.5, elliptical))
     yield Case("a hidden room", tuned(run_on(cmdp.CMDP.of([hidden_room()] * 2), LINE[[2, 9]], 4, 0.5), 0.5, elliptical))
     yield Case("two detours", tuned(replace(DETOURS, order="persistent"), 0.8, elliptical))
@@ -69,8 +69,8 @@ def cases(elliptical: bool) -> Iterator[Case]:
     yield Case(
         "crossing arms, the paper's alpha", replace(CROSSING, world=LinearCMDP(LINE[[0, 4, 10]], CROSSING.world.models))
     )
-    short = run_on(cmdp.CMDP.of([detour(0.05, 1), detour(0.95, 1)]), LINE[[0, 10]], 2, 0.4)
-    yield Case("two detours, the paper's alpha", replace(short, delta=0.35), profile="full")
+    short = run_on(cmdp.CMDP.of([detour(0.05, 0.8), detour(0.95, 0.8)]), LINE[[0, 10]], 2, 0.4)
+    yield Case("two detours, the paper's alpha", replace(short, delta=0.35, max_episodes=15_000_000), profile="full")
     for accuracy in (0.8, 0.4, 0.2):
         yield two_arms(f"vertices, the paper's alpha, epsilon = {accuracy}", 2, accuracy, sweep=1 / epsilon)
     for size in (2, 4, 8):
@@ -81,7 +81,8 @@ def model_cases(elliptical: bool, model: UserModel) -> Iterator[Case]:
     """Epsilon is just below what the worst policy loses, so that mistakes are possible."""
     name, bases, contexts = user_bases(model)
     accuracy = float(f"{0.9 * largest_gap(bases, model.horizon):.2g}")
-    run = tuned(run_on(bases, contexts, model.horizon, accuracy if accuracy > 0.01 else 0.5), 0.9, elliptical)
+    run = run_on(bases, contexts, model.horizon, accuracy if accuracy > 0.01 else 0.5)
+    run = tuned(replace(run, delta=0.5), 0.9, elliptical)
     affordable = int(_WORK / ((model.horizon + len(bases)) * (bases.transitions[0].size + 20)))
     needed = bases.rewards[0].size / (model.horizon * (run.alpha or 1))  # to know each pair in one context
     yield Case(name, replace(run, max_episodes=affordable if affordable > needed else 0))
@@ -99,20 +100,17 @@ def mistakes_over_time(rng: np.random.Generator) -> Chart:
 
 def against_cover_rmax(rng: np.random.Generator) -> Chart:
     """Both learners on one linear CMDP, which is also smooth, each at constants that guarantee the same epsilon."""
-    sizes = [2, 3, 4, 5]
+    sizes = [2, 3, 4, 5, 6]
     counts: dict[str, list[float]] = {"Cover-Rmax": [], "KWIK_LR-Rmax": []}
     for size in sizes:
-        bases = arms([0.25, 1], *[[0, 1]] * (size - 1))
-        linear = tuned(
-            run_on(bases, rng.dirichlet(np.ones(size), 2000), 1, 0.7, order="persistent"), 0.5, elliptical=False
-        )
-        smooth = CoverRun(
-            world=linear.world, horizon=1, epsilon=0.7, delta=0.25, order="persistent", lipschitz_reward=0.25
-        )
+        world = LinearCMDP(rng.dirichlet(np.ones(size), 1000), arms([0.45, 1], *[[0, 1]] * (size - 1)))
+        shared: dict[str, Any] = {"horizon": 1, "epsilon": 0.5, "delta": 0.25, "order": "persistent"}
+        smooth = CoverRun(world=world, lipschitz_reward=0.45, max_episodes=50_000_000, **shared)
+        linear = tuned(KwikRun(world=world, **shared), 0.5, elliptical=False)
         for run, found in zip((smooth, linear), counts.values(), strict=True):
             found.append(run.play(rng).mistakes)
     caption = (
-        "Mistakes up to the certificate on one linear CMDP, with 2,000 random contexts and epsilon = 0.7 guaranteed."
+        "Mistakes up to the certificate on one linear CMDP, with 1,000 random contexts and epsilon = 1/2 guaranteed."
     )
     return Chart(
         caption, "dimension d", "mistakes", [Series(name, [*sizes], y) for name, y in counts.items()], log_x=False

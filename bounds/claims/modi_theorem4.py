@@ -26,7 +26,8 @@ def symbols(run: CoverRun) -> dict[Any, Any]:
     slopes = (round(slope, 12) for slope in run.world.lipschitz_constants())
     return {
         N: run.learner().model.cover.size,
-        says.L_p: run.lipschitz_transition, says.L_r: run.lipschitz_reward,
+        says.L_p: run.lipschitz_transition,
+        says.L_r: run.lipschitz_reward,
         **dict(zip((says.slope_p, says.slope_r), slopes, strict=True)),
         **run_symbols(run),
     }
@@ -57,6 +58,7 @@ DRIFTING = CoverRun(
     delta=0.25,
     lipschitz_transition=0.25,
     lipschitz_reward=0.5,
+    max_episodes=5_000_000,
 )
 
 
@@ -75,7 +77,7 @@ def cases() -> Iterator[Case]:
     run = CoverRun(world=square, horizon=3, epsilon=0.55, delta=0.5, lipschitz_transition=0.025, lipschitz_reward=0.05)
     yield Case("a detour on a square", replace(run, order="random"), known={"N": 1})
     run = replace(run, epsilon=0.4, delta=0.25, order="persistent")
-    yield Case("a detour on a square, four balls", run, known={"N": 4}, profile="full")
+    yield Case("a detour on a square, four balls", run, known={"N": 4})
     yield Case("drifting rewards, eight balls", DRIFTING, known={"N": 8}, profile="full")
     for accuracy in (0.8, 0.4, 0.2):
         run = one_context(rare_state(1.05 * accuracy), 1, accuracy)

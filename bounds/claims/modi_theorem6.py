@@ -27,7 +27,7 @@ def symbols(family: HardFamily) -> dict[Any, Any]:
 
 
 def family_of(gap: float, dimension: int = 0, n_bandits: int = 1, n_actions: int = 2, n_samples: int = 0) -> HardFamily:
-    """At the paper's epsilon. There are just enough episodes for the bound, or for a learner with `n_samples` to finish."""
+    """At the paper's epsilon, with enough episodes for the bound and for a learner with `n_samples` to finish."""
     points = observed.pack_box(dimension, 2 * gap) if dimension else np.zeros((1, 1))
     rounds = math.ceil(value_of(says.EPISODES_PER_POINT, S=n_bandits + 3, A=n_actions, g=gap))
     accuracy = value_of(says.PAPERS_EPSILON, H=4, g=gap)
@@ -85,7 +85,7 @@ def le_cam_sum(family: HardFamily) -> float:
     worse, better = _coins(family)
     pulls, up, down = np.arange(family.rounds), math.log(better / worse), math.log((1 - worse) / (1 - better))
     most = np.floor(pulls * down / (up + down))
-    return float((stats.binom.sf(most, pulls, worse) + stats.binom.cdf(most, pulls, better)).sum() / 2)
+    return float(np.sum(stats.binom.sf(most, pulls, worse) + stats.binom.cdf(most, pulls, better)) / 2)
 
 
 @claim(

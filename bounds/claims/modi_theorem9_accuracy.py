@@ -48,7 +48,7 @@ def printed_cases() -> Iterator[Case]:
 
 
 def coin_cases() -> Iterator[Case]:
-    for accuracy, confidence in ((0.5, 0.01), (1, 0.25), (0.25, 0.001)):
+    for accuracy, confidence in ((0.5, 0.01), (0.8, 0.25), (0.25, 0.001)):
         flips = CoinFlips(rounded_down(kwik_alpha(1, 2, accuracy, confidence)), accuracy, confidence)
         yield Case(f"a fair coin, epsilon = {accuracy}", flips)
 

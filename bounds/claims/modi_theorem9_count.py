@@ -66,7 +66,8 @@ def the_two_tests(rng: np.random.Generator) -> Chart:
                     (replace(stream, contexts=lists[size]) if order == "random" else stream).play(rng).updates
                 )
             series.append(Series(f"{test}, {kind}", [*sizes], [*counts]))
-    caption = "Updates for a guaranteed L1 error of 1/4 (S = 2, delta = 0.1). The elliptical test gains against an adversary only."
+    caption = "Updates for a guaranteed L1 error of 1/4 (S = 2, delta = 0.1). "
+    caption += "The elliptical test gains much only against an adversary."
     return Chart(caption, "dimension d", "updates", series, log_x=False)
 
 

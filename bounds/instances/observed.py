@@ -25,7 +25,7 @@ class Run(ABC):
     epsilon: float
     delta: float
     order: str = "cyclic"
-    max_episodes: int = 10**8
+    max_episodes: int = 2_000_000
 
     @abstractmethod
     def learner(self) -> Rmax:
@@ -124,7 +124,7 @@ class Stream:
     epsilon: float | None = None
     order: str = "cyclic"
     elliptical: bool = False
-    max_steps: int = 10**8
+    max_steps: int = 10_000_000
 
     def play(self, rng: np.random.Generator) -> observed.Predictions:
         return observed.regress(

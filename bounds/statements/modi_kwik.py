@@ -156,7 +156,8 @@ THEOREM10_PRINTED = replace(
         "alpha is the theorem's": alpha <= THEOREM10_ALPHA,
     },
     source=f"{PAPER}, Theorem 10",
-    reading="The explicit version is tried at the paper's alpha, with b1 = b2 = 1/32. As epsilon falls, our proof needs "
+    reading="The explicit version is tried at the paper's alpha, with b1 = b2 = 1/32. "
+    "As epsilon falls, the proof needs "
     "an alpha that is smaller by ln(1/epsilon), so it gives this rate only up to the square of that logarithm.",
 )
 THEOREM10_AS_DERIVED = replace(

@@ -58,7 +58,7 @@ def guarantee(count: Expr, slack: Expr, says: str, threshold: Expr = epsilon, **
             quantity=r"\max_c \left(V^{*}_c - V^{\pi_\infty}_c\right)",
             at_most=slack,
             within=(0, Gap),
-            says="Once no context can lead to an unknown state the learner is final, and nearly optimal in all of them.",
+            says="Once no context can lead to an unknown state the learner is final, and nearly optimal in each.",
             **shared,
         ),
     )

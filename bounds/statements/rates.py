@@ -48,22 +48,36 @@ class Domination:
     def proves(self, smaller: Expr, larger: Expr) -> bool:
         """Whether SymPy shows smaller <= larger on the whole domain.
 
-        Each symbol, and the logarithm of each, is written as its extreme value moved by a free u >= 0. The difference
-        must then be a ratio of polynomials with no negative coefficient.
+        A minimum or maximum on the smaller side is taken branch by branch. One branch will do for a maximum that is
+        a factor of the larger side.
         """
-        difference, free = sympy.expand_log(larger - smaller, force=True), {}
+        for choice in sympy.ordered(smaller.atoms(sympy.Min, sympy.Max)):
+            return all(
+                self.proves(*(side.xreplace({choice: arm}) for side in (smaller, larger))) for arm in choice.args
+            )
+        for factor in sympy.Mul.make_args(larger):
+            if isinstance(factor, sympy.Max) and self._is_nonnegative(rest := larger / factor):
+                return any(self.proves(smaller, rest * arm) for arm in factor.args)
+        return self._is_nonnegative(larger - smaller)
+
+    def _is_nonnegative(self, expression: Expr) -> bool:
+        """Each symbol, and its logarithm, is written as its extreme value moved by a free u >= 0.
+
+        It is enough that it then be a product of ratios of polynomials with no negative coefficient.
+        """
+        free = {}
         for symbol, (low, high) in self._ranges().items():
-            u, v = sympy.Dummy(), sympy.Dummy()
+            u, v = sympy.Dummy(nonnegative=True), sympy.Dummy(nonnegative=True)
             free[symbol] = low + u if high == sympy.oo else (high + low * u) / (1 + u)
             if low > 0 or high < sympy.oo:
                 free[sympy.log(symbol)] = sympy.log(low) + v if low > 0 else sympy.log(high) - v
-        difference = difference.xreplace(free)
-        if not (unknowns := difference.free_symbols):
-            return sign(difference) >= 0
-        if difference.has(sympy.Sum) or not difference.is_rational_function(*unknowns):
+        if expression.has(sympy.Sum, sympy.Min, sympy.Max):
             return False
-        halves = sympy.fraction(sympy.together(difference))
-        return all(sign(each) >= 0 for half in halves for each in sympy.Poly(half, *unknowns).coeffs())
+        positive = {symbol: sympy.Dummy(positive=True) for symbol, (low, _) in self._ranges().items() if low >= 0}
+        expanded = sympy.expand_log(expression.xreplace(positive)).xreplace({new: old for old, new in positive.items()})
+        factors = sympy.Mul.make_args(sympy.factor_terms(expanded))
+        doubtful = (factor for factor in factors if not _has_no_negative_term(factor.xreplace(free)))
+        return _has_no_negative_term(sympy.Mul(*doubtful).xreplace(free))
 
     def points(self) -> Iterator[dict[str, Expr]]:
         """The corners of the domain and fixed points inside it, over many orders of magnitude."""
@@ -76,6 +90,15 @@ class Domination:
 
     def _ranges(self) -> dict[sympy.Symbol, tuple[Expr, Expr]]:
         return {symbol: (formula(low), formula(high)) for symbol, (low, high) in self.domain.items()}
+
+
+def _has_no_negative_term(expression: Expr) -> bool:
+    if not (unknowns := expression.free_symbols):
+        return sign(expression) >= 0
+    if not expression.is_rational_function(*unknowns):
+        return bool(expression.is_nonnegative)
+    halves = sympy.fraction(sympy.together(expression))
+    return all(sign(each) >= 0 for half in halves for each in sympy.Poly(half, *unknowns).coeffs())
 
 
 def failing_step(steps: Iterable[tuple[Expr, Expr]], values: Mapping[str, Expr]) -> str | None:

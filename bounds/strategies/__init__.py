@@ -2,5 +2,31 @@
 
 from bounds.strategies.lemmas import cells, draws, known_states, nearby_mdps, packings, visits
 from bounds.strategies.models import distributions, mdps, policies
+from bounds.strategies.observed import (
+    coin_flips,
+    cover_runs,
+    hard_families,
+    kwik_runs,
+    rmax_runs,
+    scalar_streams,
+    streams,
+)
 
-__all__ = ["cells", "distributions", "draws", "known_states", "mdps", "nearby_mdps", "packings", "policies", "visits"]
+__all__ = [
+    "cells",
+    "coin_flips",
+    "cover_runs",
+    "distributions",
+    "draws",
+    "hard_families",
+    "known_states",
+    "kwik_runs",
+    "mdps",
+    "nearby_mdps",
+    "packings",
+    "policies",
+    "rmax_runs",
+    "scalar_streams",
+    "streams",
+    "visits",
+]

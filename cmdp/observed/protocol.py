@@ -130,7 +130,8 @@ def play(
     truth = _Truth(linear, transitions, rewards, initial, *scratch)
     contexts = schedule(order, world.contexts, int(initial.argmax()), models.n_actions)
     episode = np.zeros(horizon + 1, dtype=np.int64), np.zeros(horizon, dtype=np.int64), np.zeros(horizon)
-    totals, curve = np.array([0, 0, 0, 0, -np.inf, 1, -1, 0, 0, 0]), []
+    totals, curve = np.zeros(10), []
+    totals[[_EXCESS, _LEAST_ESCAPE, _FINAL_GAP]] = -np.inf, 1, -1
     while totals[_EPISODES] < max_episodes and totals[_FINAL_GAP] < 0:
         # In stretches, so that there is a curve and an interrupt is heard.
         stretch = int(min(max(totals[_EPISODES], 1), 2**22, max_episodes - totals[_EPISODES]))
@@ -138,10 +139,14 @@ def play(
         if (done := int(totals[_EPISODES])).bit_count() == 1 or done == max_episodes or totals[_FINAL_GAP] >= 0:
             curve.append(totals[[_EPISODES, _MISTAKES]])
     return Ledger(
-        *(int(totals[entry]) for entry in (_EPISODES, _MISTAKES, _MARGINAL)),
-        *(float(totals[entry]) for entry in (_ESCAPES, _LEAST_ESCAPE, _EXCESS)),
-        float(totals[_FINAL_GAP]) if totals[_FINAL_GAP] >= 0 else None,
-        np.array(curve, dtype=np.int64),
+        episodes=int(totals[_EPISODES]),
+        mistakes=int(totals[_MISTAKES]),
+        marginal=int(totals[_MARGINAL]),
+        escapes=float(totals[_ESCAPES]),
+        least_escape=float(totals[_LEAST_ESCAPE]),
+        excess=float(totals[_EXCESS]),
+        final_gap=float(totals[_FINAL_GAP]) if totals[_FINAL_GAP] >= 0 else None,
+        curve=np.array(curve, dtype=np.int64),
     )
 
 

@@ -63,8 +63,15 @@ def regress(
     while totals[_STEPS] < max_steps and not totals[_FINISHED]:
         stretch = int(min(2**22, max_steps - totals[_STEPS]))  # so that an interrupt is heard
         _run(model, stream, bases, slopes, float(noise), stretch, rng, truth, row, totals)
-    counts = int(totals[_STEPS]), int(model.counts.sum()), int(totals[_PREDICTIONS])
-    return Predictions(*counts, *(float(totals[each]) for each in (_RAW, _PROJECTED, _SCALAR)), bool(totals[_FINISHED]))
+    return Predictions(
+        steps=int(totals[_STEPS]),
+        updates=int(model.counts.sum()),
+        predictions=int(totals[_PREDICTIONS]),
+        raw_error=float(totals[_RAW]),
+        projected_error=float(totals[_PROJECTED]),
+        scalar_error=float(totals[_SCALAR]),
+        finished=bool(totals[_FINISHED]),
+    )
 
 
 @compiled_in_place
