@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -60,9 +61,12 @@ def _number(text: str, mark: str) -> float:
 
 
 def label_key(text: str) -> tuple[int, int, str]:
-    """What identifies a label, and sorts it: 7, 07 and 7.0 are one id, and letter case does not matter."""
+    """What identifies a label, and sorts it: 7, 07 and 7.0 are one id, and letter case does not matter.
+
+    Nor does it matter whether an accent is stored with its letter or after it.
+    """
     match = _WHOLE.fullmatch(text)
-    return (0, int(match[1]), "") if match else (1, 0, " ".join(text.casefold().split()))
+    return (0, int(match[1]), "") if match else (1, 0, " ".join(unicodedata.normalize("NFC", text.casefold()).split()))
 
 
 def read_labels(table: Table, *names: str) -> tuple[list[str], list[IntArray]]:

@@ -17,6 +17,7 @@ _HEADINGS = {
     "action": ("action", "actionid", "idaction", "a"),
     "reward": ("reward", "rewards", "r"),
 }
+_OF_A_MOVE = ("action", "reward")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,11 @@ class Log:
 def read_log(path: str | Path) -> Log:
     """Read `episode,step,state` and, if present, `action` and `reward`. Rows may come in any order.
 
-    A row's action and reward belong to the transition to the episode's next row. Those of its last row are not read.
+    A row's action and reward belong to the transition to the episode's next row. Those of its last row are not read,
+    and may be left empty.
     """
     try:
-        table = read_table(Path(path), _HEADINGS, required=("episode", "step", "state"))
+        table = read_table(Path(path), _HEADINGS, required=("episode", "step", "state"), may_be_empty=_OF_A_MOVE)
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from None
     episodes, episode = _episodes(table)
@@ -83,9 +85,13 @@ def _episodes(table: Table) -> tuple[list[str], IntArray]:
 
 
 def _only(table: Table, rows: IntArray) -> Table:
-    """The actions and rewards of these rows."""
+    """The actions and rewards of these rows, none of which may be empty."""
     columns = {}
-    for name in table.columns.keys() & {"action", "reward"}:
+    for name in filter(table.columns.__contains__, _OF_A_MOVE):
         used, codes = np.unique(table.columns[name].codes[rows], return_inverse=True)
-        columns[name] = Column([table.columns[name].texts[code] for code in used], codes)
+        texts = [table.columns[name].texts[code] for code in used]
+        if "" in texts:
+            row = rows[np.argmax(codes == texts.index(""))]
+            raise table.error(row, f"the {name} is missing; only an episode's last row may go without")
+        columns[name] = Column(texts, codes)
     return Table(table.path, columns, table.lines[rows], table.ignored)

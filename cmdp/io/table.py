@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import re
 import zlib
 from array import array
@@ -47,10 +48,13 @@ class Table:
         return self.error(int(np.argmax(column.codes == code)), f"{name} {column.texts[code][:60]!r} {problem}")
 
 
-def read_table(path: Path, headings: Mapping[str, Sequence[str]], required: Sequence[str]) -> Table:
+def read_table(
+    path: Path, headings: Mapping[str, Sequence[str]], required: Sequence[str], may_be_empty: Sequence[str] = ()
+) -> Table:
     """Read the columns that `headings` lists, each under any of its names, in any case and order.
 
-    The names in `headings` are in lower case, with only letters and digits.
+    The names in `headings` are in lower case, with only letters and digits. An empty cell is refused, unless its
+    column is in `may_be_empty`.
     """
     text = _text(path)
     meanings = {heading: name for name, spellings in headings.items() for heading in spellings}
@@ -71,9 +75,10 @@ def read_table(path: Path, headings: Mapping[str, Sequence[str]], required: Sequ
             hint = "; a decimal comma needs quotes or another separator" if separator == "," else ""
             raise ModelError(f"{path}, row {line}: {len(cells)} cells under {len(header)} headings{hint}")
         for place, name, seen, codes in wanted:
-            if place >= len(cells) or not cells[place]:
+            cell = cells[place] if place < len(cells) else ""
+            if not cell and name not in may_be_empty:
                 raise ModelError(f"{path}, row {line}: the {name} is missing")
-            codes.append(seen.setdefault(cells[place], len(seen)))
+            codes.append(seen.setdefault(cell, len(seen)))
         lines.append(line)
     if not lines:
         raise ModelError(f"{path}: there are no rows under the header")
@@ -90,8 +95,10 @@ def _text(path: Path) -> str:
         raise ModelError(f"{path}: not a readable gzip file ({error})") from None
     if len(data) > MAX_BYTES:
         raise ModelError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MiB for a table")
-    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    encodings = ["utf_8", "utf_16", "cp1252", "utf_16_le"]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=math.inf)
+    # The library ranks readings by how much they look like prose, which a table does not.
+    match = min(matches, key=lambda each: ("\0" in str(each), encodings.index(each.encoding)), default=None)
     if match is None or "\0" in (text := str(match)):
         raise ModelError(f"{path}: not a text table in UTF-8, UTF-16 or Windows-1252; save a spreadsheet as CSV")
     return text.removeprefix("\ufeff")

@@ -56,7 +56,14 @@ def planted(n_contexts, n_each, horizon):
     return "\n".join(rows)
 
 
-@pytest.mark.parametrize("text", [SMALL, "Visits\n\n" + SMALL.replace(",", ";").replace("0.5", "0,5").upper()])
+@pytest.mark.parametrize(
+    "text",
+    [
+        SMALL,
+        "Visits\n\n" + SMALL.replace(",", ";").replace("0.5", "0,5").upper(),
+        SMALL.replace("end,-,NA", "end,,").replace("high,stay,0\n", "high\n"),
+    ],
+)
 def test_rows_are_ordered_by_step_and_the_last_ones_action_is_not_read(saved, text):
     log = read_log(saved(text))
     columns = zip(log.episode, log.state, log.action, log.next_state, log.reward, strict=True)
@@ -69,6 +76,10 @@ def test_rows_are_ordered_by_step_and_the_last_ones_action_is_not_read(saved, te
         "b high stay high 0.5",
     ]
     assert log.notices == ()
+
+
+def test_an_accent_stored_after_its_letter_is_the_same_label(saved):
+    assert read_log(saved("episode,step,state\n1,0,caf\u00e9\n1,1,cafe\u0301\n")).states == ("caf\u00e9",)
 
 
 def test_gaps_lone_rows_and_other_columns_are_pointed_out(saved):
@@ -84,6 +95,9 @@ def test_gaps_lone_rows_and_other_columns_are_pointed_out(saved):
         ("episode,step,state\n1,0,a\n1,1,b\n1,0,c\n", "row 4: episode 1 has step 0 already, in row 2"),
         ("episode,step,state\n1,0,a\n1,next,b\n", "row 3: step 'next' is not a finite number"),
         ("episode,step,state,reward\n1,2,a,0\n1,1,b,nan\n1,0,b,1\n", "row 3: reward 'nan'"),
+        ("episode,step,state,action\n1,2,a,\n1,0,b,go\n1,1,b,\n", "row 4: the action is missing"),
+        ("episode,step,state,action,reward\n1,0,a,go\n1,1,b\n", "row 2: the reward is missing"),
+        ("episode,step,state,action\n1,0,a,go\n1,1,,\n", "row 3: the state is missing"),
     ],
 )
 def test_a_bad_log_is_refused_at_its_row(saved, text, message):

@@ -1,6 +1,7 @@
 import gzip
 import io
 import zipfile
+from itertools import product
 
 import numpy as np
 import pytest
@@ -71,6 +72,21 @@ def test_any_two_ids_are_two_states_with_their_labels(read, low, high):
     file = read(f"state,next_state,probability,reward\n{high},{low},1,1\n{low},{low},1,0\n")
     assert file.states == (low, high)
     assert file.model[0].rewards.tolist() == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        *product(["\u22121", "é", "€", "\u2013", "→", "状態", "°±§"], ["utf-8", "utf-16", "utf-16-le"]),
+        *product(["é", "éé", "€", "\u2013", "°±§"], ["cp1252"]),
+    ],
+)
+def test_a_short_table_is_not_taken_for_another_encoding(read, label, encoding):
+    assert read(f"s,to,p\n0,{label},1\n".encode(encoding)).states == ("0", label)
+
+
+def test_a_unicode_minus_is_a_minus(read):
+    assert read("s,to,p,r\na,a,1,\u22121\n").model.rewards.item() == -1
 
 
 def test_a_state_seen_only_as_a_target_absorbs_and_a_missing_action_is_never_chosen(read):
