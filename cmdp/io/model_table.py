@@ -42,10 +42,19 @@ def read_model_table(path: Path) -> ModelFile:
     np.add.at(transitions, (context, state, action, next_state), probability)
     if "reward" in values:
         np.add.at(rewards, (context, state, action), probability * values["reward"])
+        _undo_rounding(rewards.reshape(-1), pair, values["reward"])
     else:
         notices.append("There is no reward column, so every reward is 0.")
     initial = _initial(path, contexts, states, notices)
     return complete(transitions, rewards, initial, (contexts, states, actions), notices)
+
+
+def _undo_rounding(means: FloatArray, group: IntArray, values: FloatArray) -> None:
+    """Give a group whose values are all one number that very number, so that equal rewards stay equal."""
+    common = np.zeros_like(means)
+    common[group] = values
+    alike = np.bincount(group, values != common[group], len(means)) == 0
+    means[alike] = common[alike]
 
 
 def _normalised(

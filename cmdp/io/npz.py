@@ -67,7 +67,11 @@ def _model(transitions: FloatArray, rewards: FloatArray, initial: FloatArray | N
         if len(shape) == 4 and rewards.shape == shape[1:] and shape[-1] > 1:
             notices.append("The three axes of rewards are read as [context, state, action].")
     elif rewards.shape in (shape, shape[-3:]):
-        rewards = np.einsum("...n,...n->...", transitions, rewards)
+        # Where every next state pays the same, the mean is that very number, so that equal rewards stay equal.
+        paid, possible = np.broadcast_to(rewards, shape), transitions > 0
+        most = paid.max(axis=-1, where=possible, initial=-np.inf)
+        alike = most == paid.min(axis=-1, where=possible, initial=np.inf)
+        rewards = np.where(alike, most, np.einsum("...n,...n->...", transitions, rewards))
     else:
         raise ModelError(
             f"rewards has shape {rewards.shape}; beside transitions of shape {shape} it must be "

@@ -163,6 +163,14 @@ def test_arrays_may_have_a_context_axis_and_rewards_for_each_transition(read):
     assert (single.transitions.tolist(), single.initial.tolist()) == ([TRANSITIONS], [[0, 1, 0]])
 
 
+def test_one_reward_under_different_chances_is_read_as_one_number(read):
+    rows = [(share / 100, (100 - share) / 100) for share in range(1, 100)]
+    table = "".join(f"{k},{s},{to},{p},7.7\n" for k, row in enumerate(rows) for s in "01" for to, p in enumerate(row))
+    arrays = npz(transitions=[[[row]] * 2 for row in rows], rewards=np.full((99, 2, 1, 2), 7.7))
+    for file in (read("context,s,to,p,r\n" + table), read(arrays, "m.npz")):
+        assert set(file.model.rewards.flat) == {7.7}
+
+
 def test_a_row_of_zeros_is_a_missing_action(read):
     file = read(npz(transitions=[[[0], [1]]], rewards=[[5, 1]]), "m.npz")
     assert cmdp.plan(file.model[0], 1).policy.tolist() == [[1]]
