@@ -69,12 +69,15 @@ def evaluate(
     if (solve is None) != (target is None):
         raise InputError("--solve and --target go together")
     values = _values(assignments or [], chosen)
+    if solve is not None and not needed:
+        raise InputError(f"the bound of {chosen.label} is the constant {statement.bound}, with nothing to solve for")
     if solve is not None and (solve not in needed or solve in values):
         raise InputError(f"--solve takes one of {', '.join(needed)}, which must not be given a value")
     values = rates.constants_as_one(needed.keys() - {solve or ""}) | values
     if missing := [name for name in needed if name not in values and name != solve]:
-        raise InputError(f"{chosen.id} needs a value for {', '.join(missing)}")
+        raise InputError(f"{chosen.label} needs a value for {', '.join(missing)}")
     notify(f"Outside the hypotheses: {f.name} ({f.numbers})." for f in statement.findings(values) if not f.met)
+    notify(f"{name} is negative, which may be a slip." for name in needed if name in values and values[name] < 0)
     if solve is not None and target is not None:
         value = solving.solve(statement, values, solve, _number("--target", target))
     elif not formulas.is_finite(value := formulas.evaluate(statement.bound, values)):
@@ -98,7 +101,8 @@ def _values(assignments: list[str], part: "Part") -> "dict[str, Expr]":
         if not equals:
             raise InputError(f"{assignment!r} is not NAME=VALUE; write it without spaces, such as H=10")
         if name not in symbols:
-            raise InputError(f"{part.id} has no symbol {name!r}; it has {', '.join(symbols)}")
+            hint = "; --part chooses another of the parts that `bounds show` lists" if part.part else ""
+            raise InputError(f"{part.label} has no symbol {name!r}; it has {', '.join(symbols)}{hint}")
         if name in values:
             raise InputError(f"{name} is given twice")
         values[name] = _number(name, written)

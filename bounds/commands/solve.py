@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from statistics import fmean
+from statistics import mean
 from typing import Annotated
 
 import typer
@@ -24,7 +24,7 @@ def solve(
     values = [cmdp.total_reward(cmdp.plan(mdp, horizon, discount).value, horizon) for mdp in read.model]
     notify(read.notices)
     if as_json:
-        print(json.dumps({"values": values, "mean": fmean(values), "contexts": read.contexts}))
+        print(json.dumps({"values": values, "mean": mean(values), "contexts": read.contexts}))
     else:
-        rows = [*zip(map(printable, read.contexts), values, strict=True), ("mean", fmean(values))]
+        rows = [*zip(map(printable, read.contexts), values, strict=True), ("mean", mean(values))]
         print_table(("context", "total reward"), ((label, f"{value:.12g}") for label, value in rows))

@@ -50,6 +50,7 @@ def test_eval_outside_the_hypotheses_says_so(cli):
     ran = cli("eval", "hallak.lemma3.explicit", "T=1", "epsilon=3")
     assert (ran.status, ran.out) == (0, "1.5\n")
     assert "epsilon = 3" in ran.err
+    assert "H is negative" in cli("eval", "modi.lemma12.printed", "H=-3", "epsilon1=0.02", "epsilon2=0.1").err
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,8 @@ def test_eval_outside_the_hypotheses_says_so(cli):
         ("eval modi.lemma12.printed H=1 --solve epsilon1", "go together"),
         ("eval modi.lemma12.printed H=1 epsilon2=0.5 --solve epsilon1 --target 0.1", "no epsilon1 from"),
         ("eval modi.lemma12.explicit H=0 epsilon1=0.1 epsilon2=0", "no finite value"),
+        ("eval modi.claim8.printed --solve g --target 1", "nothing to solve for"),
+        ("eval modi.lemma13.printed P_escape=0.1", "--part"),
         ("eval modi.lemma12 H=1", "several claims"),
         ("show modi.lemma1", "no claim 'modi.lemma1'"),
         ("verify modi.lemma12.printde", "did you mean modi.lemma12.printed"),
@@ -81,6 +84,11 @@ def test_eval_outside_the_hypotheses_says_so(cli):
 )
 def test_bad_arguments_get_one_message(cli, arguments, words):
     cli(*arguments.split()).refused(words)
+
+
+def test_solve_takes_the_mean_of_values_whose_sum_overflows(cli, tmp_path):
+    (tmp_path / "model.csv").write_text("context,s,to,p,r\n0,a,a,1,1e308\n1,a,a,1,1e308\n")
+    assert cli("solve", "model.csv", "--horizon", 1, "--json").json["mean"] == 1e308
 
 
 def test_list_and_show_cover_every_claim(cli):
