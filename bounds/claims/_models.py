@@ -1,6 +1,7 @@
 """Models and measurements that several claims share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import product
 from typing import Any
@@ -16,6 +17,8 @@ from cmdp.arrays import Policy
 
 _MOST_ENUMERATED = 64
 _MOST_SAMPLES = 10**18
+
+SPREAD_LOSS = Fraction(3, 4) * (Fraction(1, 4) / 128 + Fraction(3, 4) / 256)
 
 
 def shared_symbols(*mdps: cmdp.MDP) -> dict[Any, Any]:
@@ -56,6 +59,20 @@ def bandit_pair(horizon: int) -> ModelPair:
     policy = np.tile([1.0, 0, 0, 0], (horizon, 6, 1))
     policy[1, 1], policy[1, 3] = (0.25, 0, 0, 0.75), (0.25, 0.75, 0, 0)
     return ModelPair(first, second, policy)
+
+
+def spread_pair(reward_loss: float = 0) -> ModelPair:
+    """Two steps in which neither the start, the policy nor a row's error is concentrated on one entry.
+
+    States 0 and 1 pay 1/2 and 1 for their two actions, or 7/8 under the policy; in the second model, a share
+    `reward_loss` less. Rows are uniform, except that in the second model those of state 1 lead to a paying state less
+    often, by 1/128 and 1/256. Three starts in four are in state 1, so the policy loses SPREAD_LOSS of a paid step.
+    """
+    transitions, rewards = np.full((4, 2, 4), 0.25), np.outer([1, 1, 0, 0], [0.5, 1])
+    first = cmdp.MDP(transitions, rewards, [0.25, 0.75, 0, 0])
+    transitions[1] += np.outer([1 / 256, 1 / 512], [-1, -1, 1, 1])
+    second = cmdp.MDP(transitions, rewards * (1 - reward_loss), first.initial)
+    return ModelPair(first, second, np.tile([0.25, 0.75], (2, 4, 1)))
 
 
 def rival_policies(mdps: Sequence[cmdp.MDP], horizon: int) -> list[Policy]:

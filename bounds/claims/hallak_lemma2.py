@@ -20,6 +20,8 @@ from bounds.user_model import UserModel
 
 TITLE = "L1 deviation of an empirical distribution"
 _MOST_BATCHES = 1000
+# Five draws of a fair coin stray only if all are alike; six stray if all but one are.
+_LATE, _LATE_CHANCE = Draws((1, 1), 5, 6, 0.65), Fraction(2 * (1 + 6), 2**6)
 
 
 def exact_cases(watched: bool) -> Iterator[Case]:
@@ -33,6 +35,10 @@ def exact_cases(watched: bool) -> Iterator[Case]:
     yield case("fair coin, 1000 draws", (1, 1), 1000, 0.1, 2000, profile="full")
     yield case("three uneven outcomes", (1, 3, 6), 40, 0.5, 60)
     yield case("four even outcomes", (1, 1, 1, 1), 12, 1, 20)
+    # In five or six draws, only those that all fall on the two rare outcomes are 1.5 away.
+    yield case("two rare outcomes of four", (2, 7, 3, 8), 5, 1.5, 6, known={"quantity": Fraction(1, 4) ** 5})
+    if watched:
+        yield Case("fair coin, draws 5 and 6", _LATE, known={"quantity": _LATE_CHANCE})
     yield case("one outcome", (1,), 10, 0.5, 12, known={"quantity": 0})
 
 
@@ -44,10 +50,21 @@ def sampled_cases(watched: bool) -> Iterator[Case]:
     policy = cmdp.uniform_policy(mdp, 7)
     yield Case("3,000 visits", Visits(mdp, policy, 1, 2, 3000, 6000 if watched else 3000, 0.0625))
     # A sampler with too little noise meets any tail bound, so here the chance is also compared with the exact one.
-    coin = cmdp.MDP([[[0.25, 0.75]], [[0.5, 0.5]]], [[0], [0]], [0, 1])
     few = Draws((1, 1), 10, 30 if watched else 10, 0.75)
-    instance = Visits(coin, np.zeros((5, 2), dtype=np.int64), 1, 0, few.first, few.last, few.threshold)
-    yield Case("10 visits to a fair coin", instance, known={"quantity": deviation_chance(few)}, trials=1500)
+    yield Case("10 visits to a fair coin", hidden_coin(few), known={"quantity": deviation_chance(few)}, trials=1500)
+    if watched:
+        yield Case("visits 5 and 6 to a fair coin", hidden_coin(_LATE), known={"quantity": _LATE_CHANCE}, trials=600)
+
+
+def hidden_coin(draws: Draws) -> Visits:
+    """State 0 tosses a fair coin under action 2. Only a sampler that heeds the start, step and state gets there.
+
+    Episodes start in state 1, and action 1 leads on to state 0. Every other move ends in state 1.
+    """
+    transitions = np.tile([0.0, 1], (2, 3, 1))
+    transitions[1, 1], transitions[0, 2] = (1, 0), (0.5, 0.5)
+    mdp = cmdp.MDP(transitions, np.zeros((2, 3)), [0, 1])
+    return Visits(mdp, np.array([[0, 1], *[[2, 0]] * 5]), 0, 2, draws.first, draws.last, draws.threshold)
 
 
 def model_cases(watched: bool, model: UserModel) -> Iterator[Case]:
@@ -56,6 +73,8 @@ def model_cases(watched: bool, model: UserModel) -> Iterator[Case]:
     state, action = map(int, np.unravel_index(np.sqrt(mdp.transitions).sum(axis=-1).argmax(), mdp.rewards.shape))
     row = mdp.transitions[state, action]
     row = row[row > 0]
+    if len(row) == 1:  # with one outcome no draw could stray, and no number of trials could confirm a bound of 0
+        row = np.append(row, 0)
     alone = cmdp.MDP(np.tile(row, (len(row), 1, 1)), np.zeros((len(row), 1)), np.arange(len(row)) == 0)
     first = math.ceil(2 * (len(row) * (math.log(2) if watched else 1) + math.log(4)) / 0.25**2)
     visits = Visits(alone, np.zeros((1, len(row)), dtype=np.int64), 0, 0, first, first * (1 + watched), 0.25)

@@ -5,9 +5,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 import cmdp
 from bounds import strategies
-from bounds.claims._models import bandit_pair, leak_pair, pairs_of, shared_symbols
+from bounds.claims._models import SPREAD_LOSS, bandit_pair, leak_pair, pairs_of, shared_symbols, spread_pair
 from bounds.definition import Case, claim
 from bounds.instances import ModelPair
 from bounds.statements import hallak_lemmas as says
@@ -38,9 +40,15 @@ def cases(printed: bool, optimal: bool) -> Iterator[Case]:
     # The best actions win with 1/2 + 1/8 in place of 1/2 + 1/16, in two of three bandits.
     known = {"quantity": 3 * (Fraction(1, 24) if optimal else Fraction(1, 16)), "epsilon": 0.25}
     yield Case("two hard instances", bandit_pair(5), known=known, expected="vacuous" if printed else "holds")
+    known = {"quantity": Fraction(3, 4) / 256 if optimal else Fraction(7, 8) * SPREAD_LOSS, "epsilon": 1 / 64}
+    yield Case("errors spread over a row", spread_pair(), known=known)
     if not printed and not optimal:
         yield from (leak_case(steps, 1e-6, sweep=T) for steps in (25, 50, 100, 200))
         yield from (leak_case(20, distance, sweep=epsilon) for distance in (1e-5, 1e-4, 1e-3))
+        # The models differ in nothing that the bound sees, and their values by 1 a step.
+        starts = (cmdp.MDP(np.eye(2)[:, None], [[0], [1]], initial) for initial in np.eye(2))
+        apart = ModelPair(next(starts), next(starts), np.zeros((3, 2), dtype=np.int64))
+        yield Case("different starts", apart, expected="inapplicable")
 
 
 def model_cases(printed: bool, model: UserModel) -> Iterator[Case]:

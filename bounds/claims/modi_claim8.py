@@ -12,28 +12,41 @@ from bounds import strategies
 from bounds.definition import Case, claim
 from bounds.instances import Packing
 from bounds.instances.lemmas import row_distance
+from bounds.oracles import optimal_value
 from bounds.statements import modi_lemmas as says
 
 
 def symbols(packing: Packing) -> dict[Any, Any]:
+    """Beside the statement's own, two that tie the construction to Figure 1, as any smooth CMDP meets the bound.
+
+    V_5 is the last point's optimal value over five steps, and p_min the least chance of winning in any context.
+    """
     sizes = {"Z": len(packing.points), "d": packing.points.shape[1]}
-    return {says.g: packing.gap, says.phi_min: packing.spacing, **sizes}
+    figure = {
+        "V_5": optimal_value(packing.mdp_at(packing.points[-1]), 5),
+        "p_min": min(packing.mdp_at(at).transitions[1:-2, :, -2].min() for at in (*packing.points, *packing.probes)),
+    }
+    return {says.g: packing.gap, says.phi_min: packing.spacing, **sizes, **figure}
 
 
 def cases(spacing: int, closed_form: float) -> Iterator[Case]:
-    """Packings at exactly the least spacing. Neighbours hide different actions, which is when they can interfere."""
+    """Packings at or near the least spacing. Neighbours hide different actions, which is when they can interfere."""
     known = {"quantity": closed_form}
     line, probes = np.arange(3)[:, None] * spacing / 8, np.arange(-3, 4 * spacing + 4)[:, None] / 16
-    yield Case(
-        "three points on a line", Packing(line, np.array([[1, 2], [0, 3], [2, 0]]), 4, 1 / 8, probes), known=known
-    )
+    packing = Packing(line, np.array([[1, 2], [0, 3], [2, 0]]), 4, 1 / 8, probes)
+    # The last point's two bandits are won with 1/2 + 1/8 and 1/2 + 1/16, and a win pays in three of five steps.
+    figure = {"V_5": 3 / 5 * (1 / 2 + 3 / 32), "p_min": 0.5, "phi_min": spacing / 8}
+    yield Case("three points on a line", packing, known=known | figure)
     square, probes = (
         np.array(list(product((0, spacing / 4), repeat=2))),
         np.array(list(product((0.1, 0.25, 0.4), repeat=2))),
     )
-    for metric in ("euclidean", "manhattan", "maximum"):
+    slant = np.array([[0, 0], [3, 4]]) * spacing / 16
+    for metric, length in {"euclidean": 5, "manhattan": 7, "maximum": 4}.items():
         packing = Packing(square, np.array([[1], [2], [0], [1]]), 3, 1 / 4, probes, metric)
         yield Case(f"a square, {metric} metric", packing, known=known)
+        packing = Packing(slant, np.array([[1], [2]]), 3, 1 / 4, np.array([[0, 0.125]]), metric)
+        yield Case(f"a slant, {metric} metric", packing, known=known | {"phi_min": length * spacing / 16})
 
 
 @claim(

@@ -1,7 +1,9 @@
 """Explore or exploit. With every state known it says that the planner is optimal, and so it judges the planner."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,20 +28,43 @@ def lock(length: int, horizon: int, prize: float, rng: np.random.Generator) -> K
     transitions[:, :, gone], rewards[0], rewards[length] = 1, 0.5, prize
     for link, key in enumerate(keys):
         transitions[link, key], rewards[link, key] = np.arange(gone + 1) == link + 1, 0
-    mdp = cmdp.MDP(transitions, rewards, np.arange(gone + 1) == 0)
-    return KnownStates(mdp, np.ones(gone + 1, dtype=bool), np.zeros((horizon, gone + 1), dtype=np.int64))
+    return all_known(cmdp.MDP(transitions, rewards, np.arange(gone + 1) == 0), horizon)
+
+
+def all_known(mdp: cmdp.MDP, horizon: int) -> KnownStates:
+    return KnownStates(mdp, np.ones(mdp.n_states, dtype=bool), np.zeros((horizon, mdp.n_states), dtype=np.int64))
+
+
+def lure() -> KnownStates:
+    """Half the starts can give up 1/2 a step for an unknown state that pays nothing, and optimism makes them."""
+    transitions = np.eye(3)[[[0, 2], [1, 1], [2, 2]]]
+    mdp = cmdp.MDP(transitions, [[0.5, 0.0], [0.0, 0.0], [0.0, 0.0]], [0.5, 0.5, 0])
+    return KnownStates(mdp, np.array([True, True, False]), np.zeros((4, 3), dtype=np.int64))
+
+
+def planning_problems() -> Iterator[tuple[str, Any]]:
+    yield "a prize at the last step", partial(lock, 5, 6, 1)
+    yield "a prize one step too far", partial(lock, 5, 5, 1)
+    yield "a prize that is barely better", partial(lock, 8, 11, 0.5000001)
+    yield "a prize that is barely worse", partial(lock, 8, 11, 0.4999999)
+    yield "a near tie", all_known(cmdp.MDP(np.ones((1, 3, 1)), [[0.5, 0.500000001, 0.5]]), 2)
+    stay_or_leave = np.eye(2)[[[0, 1], [1, 1]]]
+    # One step without pay raises the reward from 0.5 to 0.504 for good, which takes 126 steps to pay off.
+    yield "a slow return", all_known(cmdp.MDP(stay_or_leave, [[0.5, 0], [0.504, 0]], [1, 0]), 130)
+    # Leaving is right at the last step alone, so no stationary policy is optimal.
+    yield "a parting gift", all_known(cmdp.MDP(stay_or_leave, [[0.5, 0.75], [0.0, 0.0]], [1, 0]), 4)
+    # Of the actions that the state lacks, one would tie with its best and one would beat it.
+    lacking = cmdp.MDP(np.ones((1, 4, 1)), [[0.5, 0.25, 0.5, 1]], available=[[False, True, True, False]])
+    yield "missing actions", replace(all_known(lacking, 2), policy=np.ones((2, 1), dtype=np.int64))
+    yield "a random model, all known", partial(random_known, 7, 4, 9, 0)
 
 
 def cases() -> Iterator[Case]:
     yield Case("half the starts are unknown", half_unknown([[0.25, 0.5], [0, 1]]), known={"P_escape": 0.5})
-    yield Case("a prize at the last step", partial(lock, 5, 6, 1))
-    yield Case("a prize one step too far", partial(lock, 5, 5, 1))
-    yield Case("a prize that is barely better", partial(lock, 8, 11, 0.5000001))
-    yield Case("a prize that is barely worse", partial(lock, 8, 11, 0.4999999))
-    # One step without pay raises the reward from 0.5 to 0.504 for good, which takes 126 steps to pay off.
-    patience = cmdp.MDP([[[1, 0], [0, 1]], [[0, 1], [0, 1]]], [[0.5, 0], [0.504, 0]], [1, 0])
-    yield Case("a slow return", KnownStates(patience, np.ones(2, dtype=bool), np.zeros((130, 2), dtype=np.int64)))
-    yield Case("a random model, all known", partial(random_known, 7, 4, 9, 0))
+    yield Case("a lure", lure(), known={"quantity": 0.25, "P_escape": 0.5})
+    for name, problem in planning_problems():
+        # A shortfall below 0 meets the bound too, and means that V* is wrong.
+        yield Case(name, problem, known={"quantity": 0, "P_escape": 0})
     yield Case("a random model, one state unknown", partial(random_known, 5, 3, 2, 1))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import cmdp
 from bounds import strategies
-from bounds.claims._models import bandit_pair, leak_pair, pairs_of, shared_symbols
+from bounds.claims._models import SPREAD_LOSS, bandit_pair, leak_pair, pairs_of, shared_symbols, spread_pair
 from bounds.definition import Case, claim
 from bounds.instances import ModelPair
 from bounds.statements.letters import H, epsilon1, epsilon2
@@ -31,6 +31,10 @@ def cases(printed: bool) -> Iterator[Case]:
     yield leak_case(200, 0.001, 0)
     known = {"quantity": Fraction(3, 16) / 5, "epsilon1": 0.25}
     yield Case("two hard instances", bandit_pair(5), known=known, expected="vacuous" if printed else "holds")
+    paid_steps = Fraction(3, 2)
+    gap = Fraction(7, 8) * (paid_steps - Fraction(15, 16) * (paid_steps - SPREAD_LOSS)) / 2
+    known = {"quantity": gap, "epsilon1": 1 / 64, "epsilon2": 1 / 16}
+    yield Case("errors spread over a row", spread_pair(reward_loss=1 / 16), known=known)
 
 
 def model_cases(model: UserModel) -> Iterator[Case]:

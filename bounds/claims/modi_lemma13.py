@@ -22,9 +22,22 @@ def induced_value(instance: KnownStates) -> float:
     return cmdp.evaluate(cmdp.induced_mdp(instance.mdp, instance.known), instance.policy)
 
 
+def two_exits() -> KnownStates:
+    """State 0 stays for 1/4, leaves to unknown state 1 for 1/2, or to unknown state 2 for 0. Those two pay nothing.
+
+    The policy is random and changes with the step. It has left with chance 1/2 after one step and 7/8 after two, and
+    its three steps pay 1/4, 7/32 and 0.
+    """
+    transitions, rewards = np.eye(3)[:, None].repeat(3, axis=1), np.zeros((3, 3))
+    transitions[0], rewards[0] = np.eye(3), (0.25, 0.5, 0)
+    policy = np.array([[0.5, 0.25, 0.25], [0.25, 0.75, 0], [0, 0, 1]])[:, None].repeat(3, axis=1)
+    return KnownStates(cmdp.MDP(transitions, rewards, [1, 0, 0]), np.array([True, False, False]), policy)
+
+
 def optimism_cases() -> Iterator[Case]:
     yield Case("the unknown state pays 1", half_unknown([[0.5], [1]]), known={"quantity": 0.75, "V_K": 0.75})
     yield Case("a leak", leaking(6, 0.1), known={"quantity": STILL_KNOWN / 2, "V_K": 1 - STILL_KNOWN / 2})
+    yield Case("two exits", two_exits(), known={"quantity": Fraction(5, 32), "V_K": Fraction(5, 32) + Fraction(11, 24)})
     yield RANDOM
 
 
@@ -35,6 +48,7 @@ def escape_cases() -> Iterator[Case]:
     mdp = cmdp.MDP([[[0.5, 0.5]], [[1.0, 0.0]]], [[0], [0]], [1, 0])
     returning = KnownStates(mdp, np.array([True, False]), np.zeros((4, 2), dtype=np.int64))
     yield Case("an unknown state that returns", returning, known={"quantity": Fraction(17, 32), "P_escape": 0.875})
+    yield Case("two exits", two_exits(), known={"quantity": Fraction(11, 24), "P_escape": 0.875})
     yield RANDOM
 
 

@@ -1,6 +1,7 @@
 """The value error of a model pooled over one ball of a cover."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -42,13 +43,26 @@ def cell_of(mdps: Sequence[cmdp.MDP], horizon: int, accuracy: float, confidence:
     return Cell(cmdp.CMDP.of(mdps), (total, *[0] * (len(mdps) - 1)), horizon, accuracy, confidence)
 
 
-def coin_case(name: str, cell: Cell, error: Callable[[FloatArray], FloatArray], chance: float, trials: int) -> Case:
-    """A cell whose only noise is one fair coin, so that the error's quantile is a binomial sum."""
+def coin_case(
+    name: str, cell: Cell, error: Callable[[FloatArray], FloatArray], chance: float, trials: int, bias: float = 0.5
+) -> Case:
+    """A cell whose only noise is one coin in its first context, so that the error's quantile is a binomial sum."""
     heads = np.arange(cell.shares[0] + 1)
-    errors, masses = error(heads / heads[-1]), stats.binom.pmf(heads, heads[-1], 0.5)
+    errors, masses = error(heads / sum(cell.shares)), stats.binom.pmf(heads, heads[-1], bias)
     worst_first = np.argsort(-errors)
     quantile = errors[worst_first][np.searchsorted(masses[worst_first].cumsum(), chance, side="right")]
     return Case(name, cell, known={"quantity": quantile}, trials=trials)
+
+
+def pooled_case(name: str, coin: cmdp.MDP, plain: cmdp.MDP, horizon: int, bias: float, chance: float) -> Case:
+    """A quarter of the samples come from `coin`, whose last step pays with chance `bias`; `plain` never pays.
+
+    The rest come from one copy of `plain`, and none from another, so that no other weighting gives the same error.
+    """
+    cell = cell_of([coin, plain, plain], horizon, 0.5, 0.125)
+    quarter = cell.shares[0] // 4
+    cell = replace(cell, shares=(quarter, cell.shares[0] - quarter, 0))
+    return coin_case(name, cell, lambda mean: np.maximum(mean, bias - mean) / horizon, chance, 200, bias)
 
 
 def cases(width: int, deltas_allowed: int) -> Iterator[Case]:
@@ -68,6 +82,11 @@ def cases(width: int, deltas_allowed: int) -> Iterator[Case]:
     fork = cmdp.MDP([[[0.5, 0.5]], [[0.0, 1.0]]], [[0], [1]], [1, 0])
     noisy = cell_of([fork], 2, 0.5, 0.125)
     yield coin_case("a noisy transition", noisy, lambda mean: np.abs(mean - 0.5) / 2, deltas_allowed * 0.125, 400)
+    coin, plain = (cmdp.MDP(np.ones((1, 2, 1)), [[0, reward]]) for reward in (width / 16, 0))
+    yield pooled_case("rewards pooled unevenly", coin, plain, 1, width / 16, deltas_allowed * 0.125)
+    coin, plain = (cmdp.MDP([[[1 - move, move]], [[0.0, 1.0]]], [[0], [1]], [1, 0]) for move in (width / 64, 0))
+    yield pooled_case("transitions pooled unevenly", coin, plain, 2, width / 64, deltas_allowed * 0.125)
+    yield Case("nothing random", cell_of([plain], 2, 0.5, 0.125), known={"quantity": 0}, trials=100)
     yield Case("a random model", lambda rng: cell_of([cmdp.random_mdp(4, 3, rng)], 5, 0.25, 0.125))
 
 

@@ -10,8 +10,13 @@ import sympy
 
 import bounds
 import cmdp
-from bounds.instances import Packing
+from bounds.claims import hallak_lemma2, hallak_lemma3, modi_corollary14, modi_lemma15
+from bounds.instances import ModelPair, Packing
+from bounds.instances import lemmas as instances
+from bounds.statements.letters import Delta_mu
 from bounds.statements.modi_lemmas import g, phi_min
+from cmdp import planning
+from cmdp.observed import hard_instance
 
 # The best known share of each bound, from hand-built instances that were worked out apart from this code.
 TIGHT = {
@@ -165,3 +170,223 @@ def test_a_wrong_algorithm_does_not_pass(name, spoil, claims, verdict, monkeypat
     report = bounds.verify(claims, workers=1)
     assert {claim.verdict for claim in report.claims} == {verdict}
     assert report.exit_status == {"refuted": 1, "undecided": 3}[verdict]
+
+
+def changed(mdp, **arrays):
+    return cmdp.MDP(**vars(mdp) | arrays)
+
+
+def replanned(change):
+    return lambda right: lambda m, h: replace(right(m, h), policy=change(right(m, h).policy))
+
+
+def with_mdp(change):
+    return lambda right: lambda mdp, *rest: right(change(mdp), *rest)
+
+
+def with_policy(change):
+    return lambda right: lambda mdp, policy, *rest: right(mdp, change(np.asarray(policy)), *rest)
+
+
+def with_shares(change):
+    return lambda right: lambda model, shares, rng: right(model, change(shares), rng)
+
+
+def likeliest(policy):
+    return policy.argmax(axis=-1) if policy.ndim == 3 else policy
+
+
+def first_step(policy):
+    return policy[[0] * len(policy)]
+
+
+def from_state_zero(mdp):
+    return changed(mdp, initial=np.arange(mdp.n_states) == 0)
+
+
+def unrestricted(mdp):
+    return changed(mdp, available=None)
+
+
+def best_paid(mdp):
+    return changed(mdp, rewards=mdp.rewards.max(axis=1)[:, None].repeat(mdp.n_actions, axis=1))
+
+
+def first_unknown_only(right):
+    return lambda mdp, known: right(mdp, known | (np.cumsum(~known) > 1))
+
+
+def smoothed(right):
+    def sample(model, shares, rng):
+        estimate, total = right(model, shares, rng), sum(shares)
+        return changed(estimate, transitions=(estimate.transitions * total + 1) / (total + model.n_states))
+
+    return sample
+
+
+def first_bandit_only(right):
+    def build(advantages):
+        transitions = right(advantages).transitions.copy()
+        transitions[0] = np.arange(len(transitions)) == 1
+        return changed(right(advantages), transitions=transitions)
+
+    return build
+
+
+def paying_start(right):
+    return lambda advantages: changed(mdp := right(advantages), rewards=mdp.rewards + mdp.initial[:, None])
+
+
+def no_floor(_):
+    def packing(hidden, n_actions, gap, distances):
+        cones = hard_instance._advantages(hidden, n_actions, gap) - np.array(distances)[:, None, None] / 2
+        return hard_instance._bandits(np.maximum(cones.max(axis=0), -gap))
+
+    return packing
+
+
+def differences(first, second):
+    return np.abs(first.transitions - second.transitions)
+
+
+def widest_spacing(packing):
+    return max(packing.distance(first, second) for first in packing.points for second in packing.points)
+
+
+def in_metric(wrong, instead):
+    return lambda right: lambda p, *ends: right(replace(p, metric=instead) if p.metric == wrong else p, *ends)
+
+
+def with_draws(change):
+    return lambda right: lambda draws: right(replace(draws, **change(draws)))
+
+
+# Each of these meets the bound on most instances. Beside it is the built-in case that is there to catch it.
+SLIPS = {
+    "a stationary plan": (cmdp, "plan", replanned(first_step), "modi.corollary14", "a parting gift"),
+    "loose ties": (planning, "TIE_TOLERANCE", lambda _: 1e-8, "modi.corollary14", "a near tie"),
+    "no exploring": (cmdp, "induced_mdp", lambda _: lambda mdp, known: mdp, "modi.corollary14", "a lure"),
+    "V* a step short": (
+        modi_corollary14,
+        "optimal_value",
+        lambda right: lambda mdp, horizon: right(mdp, horizon - 1) * (horizon - 1) / horizon,
+        "modi.corollary14",
+        "a parting gift",
+    ),
+    "V* by any action": (modi_corollary14, "optimal_value", with_mdp(unrestricted), "modi.corollary14", "missing"),
+    "a plan's value from state 0": (cmdp, "plan", with_mdp(from_state_zero), "hallak.lemma3.explicit", "spread"),
+    "the likeliest action's value": (cmdp, "evaluate", with_policy(likeliest), "modi.lemma12", "spread"),
+    "the best action's reward": (cmdp, "evaluate", with_mdp(best_paid), "hallak.lemma3.explicit", "spread"),
+    "one state induced": (cmdp, "induced_mdp", first_unknown_only, "modi.lemma13", "two exits"),
+    "escape in reverse": (cmdp, "escape_probability", with_policy(np.flipud), "modi.lemma13", "two exits"),
+    "the likeliest escape": (cmdp, "escape_probability", with_policy(likeliest), "modi.lemma13", "two exits"),
+    "L1 as twice the largest entry": (
+        instances,
+        "row_distance",
+        lambda _: lambda *pair: 2 * differences(*pair).max(),
+        "modi.lemma12",
+        "spread",
+    ),
+    "L1 of the last action": (
+        instances,
+        "row_distance",
+        lambda _: lambda *pair: differences(*pair)[:, -1].sum(axis=-1).max(),
+        "modi.lemma12",
+        "spread",
+    ),
+    "reward errors summed": (
+        ModelPair,
+        "reward_distance",
+        lambda _: property(lambda pair: np.abs(pair.first.rewards - pair.second.rewards).sum()),
+        "modi.lemma12",
+        "spread",
+    ),
+    "starts not compared": (
+        hallak_lemma3,
+        "shared_symbols",
+        lambda right: lambda *mdps: right(*mdps) | {Delta_mu: 0},
+        "hallak.lemma3.explicit",
+        "",  # every case, since "different starts" alone would leave the claim inapplicable
+    ),
+    "L1 for Euclid": (Packing, "distance", in_metric("euclidean", "manhattan"), "modi.claim8", "a slant"),
+    "L1 for the maximum": (Packing, "distance", in_metric("maximum", "manhattan"), "modi.claim8", "a slant"),
+    "the widest spacing": (Packing, "spacing", lambda _: property(widest_spacing), "modi.claim8", "a line"),
+    "one bandit reached": (hard_instance, "_bandits", first_bandit_only, "modi.claim8", "a line"),
+    "a start that pays": (hard_instance, "_bandits", paying_start, "modi.claim8", "a line"),
+    "no floor at 1/2": (cmdp, "packing_mdp", no_floor, "modi.claim8", "a line"),
+    "one draw watched": (
+        hallak_lemma2,
+        "deviation_chance",
+        with_draws(lambda draws: {"last": draws.first}),
+        "hallak.lemma2.explicit",
+        "draws 5 and 6",
+    ),
+    "weights ignored": (
+        hallak_lemma2,
+        "deviation_chance",
+        with_draws(lambda draws: {"weights": (1,) * len(draws.weights)}),
+        "hallak.lemma2.explicit",
+        "two rare outcomes",
+    ),
+    "one context pooled": (
+        cmdp,
+        "sample_model",
+        with_shares(lambda shares: (sum(shares), 0, 0)),
+        "modi.lemma15.printed",
+        "rewards pooled",
+    ),
+    "shares reversed": (
+        cmdp,
+        "sample_model",
+        with_shares(lambda shares: shares[::-1]),
+        "modi.lemma15.printed",
+        "transitions pooled",
+    ),
+    "a smoothed estimate": (cmdp, "sample_model", smoothed, "modi.lemma15.printed", "nothing random"),
+    "one policy tried": (
+        modi_lemma15,
+        "rival_policies",
+        lambda right: lambda *arguments: right(*arguments)[:1],
+        "modi.lemma15.printed",
+        "rewards pooled",
+    ),
+}
+
+
+def only(claims, words):
+    """These claims on just the built-in cases whose names have these words."""
+    parts = [(part, [case for case in part.own_cases() if words in case.name]) for part in bounds.find_claims(claims)]
+    return [part.variant(f"some.{part.id}", cases=cases, over=None) for part, cases in parts if cases]
+
+
+@pytest.mark.parametrize(("owner", "name", "spoil", "claims", "case"), SLIPS.values(), ids=SLIPS)
+def test_a_slip_that_meets_the_bound_is_caught_by_its_case(owner, name, spoil, claims, case, monkeypatch):
+    assert bounds.verify(only(claims, case), workers=1).exit_status == 0
+    monkeypatch.setattr(owner, name, spoil(getattr(owner, name)))
+    assert bounds.verify(only(claims, case), workers=1).exit_status in (1, 3)
+
+
+@pytest.mark.parametrize("name", ["plan", "induced_mdp"])
+def test_forgetting_that_an_action_is_missing_does_not_pass(name, monkeypatch):
+    monkeypatch.setattr(cmdp, name, with_mdp(unrestricted)(getattr(cmdp, name)))
+    with pytest.raises(cmdp.ModelError, match="an action that its state does not have"):
+        bounds.verify(only("modi.corollary14", "missing actions"), workers=1)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [with_mdp(from_state_zero), with_policy(first_step), with_policy(lambda policy: policy[:, [0, 0]])],
+    ids=["the start", "the step", "the state"],
+)
+def test_a_sampler_that_ignores_part_of_its_input_does_not_pass(spoil, monkeypatch):
+    monkeypatch.setattr(cmdp, "sample_episodes", spoil(cmdp.sample_episodes))
+    with pytest.raises(bounds.InputError, match="episodes visit that state and action"):
+        bounds.verify(only("hallak.lemma2.printed", "10 visits"), workers=1)
+
+
+@pytest.mark.parametrize("horizon", [1, 1000])
+@pytest.mark.parametrize("transitions", [[[[1]]], [[[0, 1]], [[1, 0]]]], ids=["one state", "deterministic"])
+def test_a_model_with_nothing_random_leaves_no_lemma_in_doubt(transitions, horizon):
+    model = cmdp.CMDP([transitions] * 2, np.full((len(transitions), 1), 0.5))
+    report = bounds.verify(TIGHT, model=model, horizon=horizon, workers=1)
+    assert {case.verdict for claim in report.claims for case in claim.cases} <= {"holds", "vacuous"}
