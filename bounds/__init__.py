@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bounds import strategies
+    from bounds import instances, strategies
     from bounds.catalogue import find_claims
     from bounds.counterexample import replay
-    from bounds.definition import Case, Claim, claim
+    from bounds.definition import Case, Claim, Limited, claim
     from bounds.errors import InputError
     from bounds.evidence.verdicts import Verdict
     from bounds.judge import check
@@ -19,12 +19,14 @@ __all__ = [
     "Case",
     "Claim",
     "InputError",
+    "Limited",
     "Report",
     "Statement",
     "Verdict",
     "check",
     "claim",
     "find_claims",
+    "instances",
     "replay",
     "strategies",
     "verify",
@@ -35,6 +37,7 @@ _HOMES = {
     "Case": "definition",
     "Claim": "definition",
     "InputError": "errors",
+    "Limited": "definition",
     "Report": "records",
     "Statement": "statements.statement",
     "Verdict": "evidence.verdicts",
@@ -47,8 +50,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "strategies":
-        return import_module("bounds.strategies")
+    if name in ("instances", "strategies"):
+        return import_module(f"bounds.{name}")
     if name in _HOMES:
         return getattr(import_module(f"bounds.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'bounds' has no attribute {name!r}")

@@ -77,7 +77,9 @@ def evaluate(
     if missing := [name for name in needed if name not in values and name != solve]:
         raise InputError(f"{chosen.label} needs a value for {', '.join(missing)}")
     notify(f"Outside the hypotheses: {f.name} ({f.numbers})." for f in statement.findings(values) if not f.met)
-    notify(f"{name} is negative, which may be a slip." for name in needed if name in values and values[name] < 0)
+    for name in sorted(needed.keys() & values.keys()):
+        if values[name] < 0 or (values[name] == 0 and needed[name].is_integer):
+            notify([f"{name} is {'negative' if values[name] else '0'}, which may be a slip."])
     if solve is not None and target is not None:
         value = solving.solve(statement, values, solve, _number("--target", target))
     elif not formulas.is_finite(value := formulas.evaluate(statement.bound, values)):
