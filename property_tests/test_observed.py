@@ -39,7 +39,9 @@ def test_an_episodes_account_matches_the_planner_and_the_learner_is_optimistic(r
     assert gap <= 2 * eta + escape + 1e-12
 
     ledger = observed.play(learner, run.world, rng, epsilon=0.123456, max_episodes=1)
-    assert (ledger.escapes, ledger.excess, ledger.mistakes) == pytest.approx((escape, gap - escape, gap > 0.123456))
+    assert (ledger.escapes, ledger.excess, ledger.mistakes) == pytest.approx(
+        (escape, gap - escape, int(gap > 0.123456))
+    )
 
 
 @given(st.integers(1, 4), RADII, SEEDS)

@@ -46,7 +46,9 @@ def learner_cases() -> Iterator[Case]:
     for dimension in (0, 1, 2):
         yield Case(f"patient Rmax, {3**dimension} points", family_of(0.2, dimension, n_samples=800), sweep=N)
     for size in (2, 4, 8):
-        yield Case(f"patient Rmax, {size} bandits", family_of(0.2, n_bandits=size, n_samples=800), sweep=S - 3)
+        yield Case(
+            f"patient Rmax, {size} bandits", family_of(0.2, n_bandits=size, n_actions=3, n_samples=800), sweep=S - 3
+        )
         yield Case(f"patient Rmax, {size} actions", family_of(0.2, n_actions=size, n_samples=800), sweep=A - 1)
 
 

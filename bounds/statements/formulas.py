@@ -58,6 +58,12 @@ def evaluate(expression: Expr, values: Mapping[str, Expr]) -> Expr:
     arguments = [evaluate(argument, values) for argument in expression.args]
     if expression.is_Pow or isinstance(expression, sympy.exp):
         return _power(*arguments) if expression.is_Pow else _power(sympy.E, *arguments)
+    if (
+        isinstance(expression, sympy.ceiling | sympy.floor)
+        and is_finite(arguments[0])
+        and abs(arguments[0].evalf()) > 1e40
+    ):
+        return arguments[0]  # SymPy gives up on rounding a number this large, and it would change no digit shown
     try:
         return expression.func(*arguments)
     except (TypeError, ValueError):  # such as the maximum of, or an inequality between, numbers that are not real

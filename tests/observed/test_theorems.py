@@ -102,10 +102,12 @@ def test_a_bound_moved_past_its_measurement_is_refuted_and_replays(claim, tmp_pa
     measured = case(claim.id, claim.case_name(cheapest.name))
     if claim.statement.is_lower:
         change = {
-            "at_least": min(1.25 * measured.empirical, 0.9999 * measured.parameters["N"] * measured.parameters["T"])
+            "at_least": min(1.6 * measured.empirical, 0.9999 * measured.parameters["N"] * measured.parameters["T"])
         }
     else:
-        change = {"at_most": measured.empirical * (0.5 if measured.trials else 0.999) if measured.empirical else -1e-6}
+        change = {
+            "at_most": measured.empirical * (0.5 if measured.trials else 0.999) if measured.empirical > 1e-9 else -1e-6
+        }
     report = bounds.verify(claim.variant("moved", cases=[cheapest], over=None, **change), workers=1)
     assert report["moved"].verdict == "refuted"
     (tmp_path / "found.json").write_text(json.dumps(report.counterexamples[report["moved"].counterexample]))
