@@ -24,6 +24,8 @@ def figure(value: float | None, digits: int = 4) -> str:
 def ratio(tightness: float | None) -> str:
     if tightness is None:
         return "-"
+    if 100 <= tightness < 1e5:
+        return f"{tightness:.0f}"
     return f"{tightness:.2f}" if 0.095 <= tightness < 100 else f"{tightness:.2g}"
 
 

@@ -53,7 +53,7 @@ def explicit_case(claim: RateClaim, hearings: Sequence[Hearing], implied: float 
     found = combine(result.verdict for result in results)
     reason = f"{claim.explicit.id} {'holds' if found == Verdict.HOLDS else f'is {found}'} on its {len(results)} cases"
     return CaseResult(
-        name=claim.case_name("the explicit version"),
+        name=claim.case_name("the explicit version, and the C that it needs"),
         part=claim.part,
         verdict=Verdict.UNDECIDED if found == Verdict.REFUTED else found,  # no finite run refutes a rate
         expected=Verdict.HOLDS if expect else None,

@@ -60,6 +60,7 @@ class PartRecord:
     reading: str
     text: str
     latex: str
+    where: tuple[str, ...]
     lower: bool
     hypotheses: tuple[Hypothesis, ...]
 

@@ -96,7 +96,7 @@ def verify(
     if out is not None:
         from bounds.report import write_report  # imports matplotlib
 
-        write_report(report, Path(out))
+        write_report(report, Path(out), pool)
     return report
 
 

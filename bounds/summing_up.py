@@ -9,7 +9,7 @@ from bounds.definition import Claim, Derivation, Part, RateClaim
 from bounds.evidence.verdicts import Verdict, combine
 from bounds.judge import Hearing
 from bounds.records import CaseResult, Chart, ClaimResult, Growth, Hypothesis, PartRecord
-from bounds.statements.wording import as_latex, as_text, latex
+from bounds.statements.wording import as_latex, as_text, definitions, latex, shortened
 
 
 def sum_up(
@@ -65,6 +65,9 @@ def _describe(part: Part) -> PartRecord:
         reading=statement.reading,
         text=as_text(statement),
         latex=as_latex(statement),
+        where=tuple(definitions(statement)),
         lower=statement.is_lower,
-        hypotheses=tuple(Hypothesis(name, str(each), latex(each)) for name, each in statement.assuming.items()),
+        hypotheses=tuple(
+            Hypothesis(name, str(each), latex(shortened(each, statement))) for name, each in statement.assuming.items()
+        ),
     )

@@ -44,7 +44,7 @@ def learner_cases() -> Iterator[Case]:
     for n_samples in (1, 4):
         yield Case(f"hasty Rmax, m = {n_samples}", family_of(0.2, dimension=1, n_samples=n_samples))
     for dimension in (0, 1, 2):
-        yield Case(f"patient Rmax, {3**dimension} points", family_of(0.2, dimension, n_samples=800), sweep=N)
+        yield Case(f"patient Rmax, N = {3**dimension}", family_of(0.2, dimension, n_samples=800), sweep=N)
     for size in (2, 4, 8):
         yield Case(
             f"patient Rmax, {size} bandits", family_of(0.2, n_bandits=size, n_actions=3, n_samples=800), sweep=S - 3

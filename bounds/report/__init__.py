@@ -1,5 +1,6 @@
 """Writing a report's folder: report.json, cases.csv, summary.md, report.html, figures and counterexamples."""
 
+from functools import partial
 from pathlib import Path
 
 from bounds.errors import InputError
@@ -8,13 +9,15 @@ from bounds.records import REPORT_FORMAT, Report
 from bounds.report.figures import figures_of
 from bounds.report.page import page
 from bounds.report.tables import cases_csv, summary_markdown
+from bounds.workers import Workers
 
 _SUBFOLDERS = ("figures", "counterexamples")
 
 
-def write_report(report: Report, folder: Path) -> None:
+def write_report(report: Report, folder: Path, workers: Workers) -> None:
     """Replace the report in this folder. Files that no report of ours put there are left alone."""
-    figures = {claim.id: figures_of(claim) for claim in report.claims}
+    drawings = workers.run(partial(figures_of, claim) for claim in report.claims)
+    figures = {claim.id: drawn for drawn, claim in zip(drawings, report.claims, strict=True)}
     attachments = {figure.path: figure.svg for drawn in figures.values() for figure in drawn}
     attachments |= {path: json_text(content) for path, content in report.counterexamples.items()}
     stale = _attachments_in(folder) - attachments.keys()

@@ -48,7 +48,7 @@ def figures_of(claim: ClaimResult) -> list[Drawing]:
             caption = "Each case's measurement, with its interval if it is sampled, beside its bound."
             drawings.append(Drawing(f"figures/{claim.id}.svg", caption, _svg(_cases(cases))))
         if claim.growth:
-            caption = "Growth of the measurement and of the formula, with the exponent that each fits."
+            caption = "Growth of the measurement and of the formula. A hidden constant is drawn as 1."
             drawings.append(Drawing(f"figures/{claim.id}-growth.svg", caption, _svg(_growth(claim.growth))))
         for number, chart in enumerate(claim.charts, start=1):
             drawings.append(Drawing(f"figures/{claim.id}-chart{number}.svg", chart.caption, _svg(_chart(chart))))
@@ -120,30 +120,31 @@ def _plain_ticks(axis: Any) -> None:
 
 
 def _growth(sweeps: Sequence[Growth]) -> Figure:
-    columns = min(len(sweeps), 3)
-    rows = math.ceil(len(sweeps) / columns)
-    drawn = Figure(figsize=(_WIDTH if columns > 1 else _WIDTH / 2, 2.9 * rows), layout="constrained")
+    rows = math.ceil(len(sweeps) / 2)
+    drawn = Figure(figsize=(_WIDTH, 0.3 + 2.6 * rows), layout="constrained")
     for place, sweep in enumerate(sweeps, start=1):
-        axes = drawn.add_subplot(rows, columns, place, xscale="log", yscale="log", ylabel="value")
-        axes.plot(sweep.sizes, _floats(sweep.bound), "_-", color=_BOUND, label=f"formula: {figure(sweep.printed, 3)}")
-        axes.plot(
-            sweep.sizes, _floats(sweep.empirical), "o", color=_MEASURED, label=f"measured: {figure(sweep.fitted, 3)}"
-        )
+        axes = drawn.add_subplot(rows, 2, place, xscale="log", yscale="log", ylabel="value")
+        axes.plot(sweep.sizes, _floats(sweep.bound), "_-", color=_BOUND, label="formula")
+        axes.plot(sweep.sizes, _floats(sweep.empirical), "o", color=_MEASURED, label="measured")
         axes.vlines(sweep.sizes, _floats(sweep.low), _floats(sweep.high), color=_MEASURED)
-        axes.set_xticks(sweep.sizes)
+        axes.set_xticks([float(f"{size:.3g}") for size in sweep.sizes])
         axes.set_xlabel(printable(sweep.variable))
-        axes.set_title(printable(sweep.part), fontsize=9)
-        axes.legend(title="exponent")
+        exponents = f"exponent {figure(sweep.fitted, 3)} measured, {figure(sweep.printed, 3)} in the formula"
+        axes.set_title(f"{printable(sweep.part)}: {exponents}".removeprefix(": "), fontsize=9)
         _plain_ticks(axes.xaxis)
         _plain_ticks(axes.yaxis)
+    drawn.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=2)
     return drawn
 
 
 def _chart(chart: Chart) -> Figure:
     drawn = Figure(figsize=(_WIDTH, 3.4), layout="constrained")
     axes = drawn.add_subplot(xscale="log" if chart.log_x else "linear", yscale="log")
-    for series, marker in zip(chart.series, cycle("osD^vP")):
-        style: Any = {"linestyle": "--"} if series.formula else {"marker": marker, "markevery": len(series.x) // 12 + 1}
+    markers, colour = cycle("osD^vP"), -1
+    for series in chart.series:  # a bound takes the colour of the measurement before it
+        colour += not series.formula
+        marked = {"linestyle": "--"} if series.formula else {"marker": next(markers)}
+        style: Any = {"color": f"C{max(colour, 0)}", "markevery": len(series.x) // 12 + 1, **marked}
         axes.plot(series.x, [value or math.nan for value in series.y], label=printable(series.label), **style)
     if not chart.log_x:
         axes.set_xticks(sorted({x for series in chart.series for x in series.x}))

@@ -28,6 +28,12 @@ def updates(elliptical: bool) -> Expr:
     return d / alpha**2 + d * log(1 + 2 / alpha**2)
 
 
+def _short(elliptical: bool) -> dict[sympy.Symbol, Expr]:
+    if elliptical:
+        return {sympy.Symbol("k"): 1 / log(1 + alpha)}
+    return {sympy.Symbol("nbar"): updates(elliptical)}
+
+
 def bias(elliptical: bool) -> Expr:
     """A bound on |Qc|_1 at a known context."""
     return sqrt(d * alpha) if elliptical else sqrt(d) * alpha
@@ -77,6 +83,7 @@ def accuracy(elliptical: bool) -> Statement:
         within=(0, 2),
         assuming={**_ALPHA, **_DELTA},
         says="Every prediction that KWIK regression makes, for a context in the simplex, is accurate in L1.",
+        where=_short(elliptical),
     )
 
 
@@ -142,6 +149,7 @@ def theorem10(elliptical: bool) -> Guarantee:
             "alpha is small enough": slack(elliptical) < epsilon,
         },
         source=OURS if elliptical else f"Our form of {PAPER}, Theorem 10",
+        where={**_short(elliptical), sympy.Symbol("sigma"): slack(elliptical)},
     )
 
 
@@ -202,5 +210,6 @@ THEOREM16_ACCURACY = Statement(
     assuming={**_ALPHA, **_DELTA, **_BOUNDED},
     says="With noise of size beta, every prediction of scalar KWIK regression is accurate, for any M.",
     source=f"Our form of {PAPER}, Theorem 16",
+    where=_short(False),
 )
 THEOREM16_COUNT = replace(count(False), source=THEOREM16_ACCURACY.source)

@@ -27,6 +27,7 @@ BAYES = Statement(
     says="With hard instances of gap g at N packing points and T episodes at each, every algorithm makes this many "
     "mistakes on average. The best one is computed exactly.",
     source=f"Our form of {PAPER}, Theorems 6 and 7",
+    where={sympy.Symbol("kl"): _DIVERGENCE, sympy.Symbol("theta"): _THETA},
     reading="Each hidden action is 0 with probability 1/2, and otherwise uniform. The number of episodes must be "
     "finite: over infinite time the expected number of mistakes is infinite.",
 )

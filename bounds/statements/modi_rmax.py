@@ -104,6 +104,7 @@ THEOREM4 = guarantee(
     failure_probability=delta,
     assuming={**UNIT_REWARDS, **SAME_START, **IN_RANGE, "the CMDP is smooth": (slope_p <= L_p) & (slope_r <= L_r)},
     source=f"Our form of {PAPER}, Theorem 4",
+    where={m: sympy.ceiling(COVER_SAMPLES)},
 )
 THEOREM4_PRINTED = replace(
     THEOREM4.mistakes,

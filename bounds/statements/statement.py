@@ -66,7 +66,8 @@ class Statement:
     chance of an event. With `in_expectation`, the bound is on the quantity's mean.
 
     `assuming` is a list of SymPy conditions, or a dict of them by name. `quantity` is LaTeX for the left-hand side.
-    `says`, `source` and `reading` are plain text for the report.
+    `says`, `source` and `reading` are plain text for the report. `where` maps symbols to pieces of a long
+    formula, which the report then sets on lines of their own.
     """
 
     at_most: Any = None
@@ -79,6 +80,7 @@ class Statement:
     says: str = ""
     source: str = ""
     reading: str = ""
+    where: Mapping[sympy.Symbol, Expr] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("at_most", "at_least", "failure_probability"):

@@ -9,15 +9,36 @@ def latex(expression: sympy.Basic) -> str:
     return sympy.latex(expression, ln_notation=True)
 
 
+def shortened(expression: sympy.Basic, statement: Statement, before: int | None = None) -> sympy.Basic:
+    """The expression with the statement's abbreviations put in, or with the first few of them."""
+    for place, (symbol, meaning) in enumerate(list(statement.where.items())[:before]):
+        expression = expression.subs(shortened(meaning, statement, place), symbol)
+    return expression
+
+
+def definitions(statement: Statement) -> list[str]:
+    """LaTeX for each abbreviation that the statement uses."""
+    used = set().union(
+        *(shortened(each, statement).free_symbols for each in (statement.bound, *statement.assuming.values()))
+    )
+    lines = []
+    for place, (symbol, meaning) in reversed(list(enumerate(statement.where.items()))):
+        if symbol in used:
+            used |= (short := shortened(meaning, statement, place)).free_symbols
+            lines.append(f"{latex(symbol)} = {latex(short)}")
+    return lines
+
+
 def as_latex(statement: Statement) -> str:
+    bound = latex(shortened(statement.bound, statement))
     if statement.is_chance:
-        return rf"\Pr\left({statement.quantity}\right) \leq {latex(statement.bound)}"
+        return rf"\Pr\left({statement.quantity}\right) \leq {bound}"
     quantity = rf"\mathbb{{E}}\left[{statement.quantity}\right]" if statement.in_expectation else statement.quantity
     relation = r"\geq" if statement.is_lower else r"\leq"
-    inequality = f"{quantity} {relation} {latex(statement.bound)}"
     if statement.failure_probability is None:
-        return inequality
-    return rf"\Pr\left({inequality}\right) \geq {latex(1 - statement.failure_probability)}"
+        return f"{quantity} {relation} {bound}"
+    chance = latex(1 - shortened(statement.failure_probability, statement))
+    return rf"{quantity} {relation} {bound} \quad \text{{with probability }} {chance}"
 
 
 def as_text(statement: Statement) -> str:
