@@ -10,6 +10,11 @@ from threadpoolctl import threadpool_limits
 Result = TypeVar("Result")
 
 
+def _on_one_thread(task: Callable[[], Result]) -> Result:
+    with threadpool_limits(1):
+        return task()
+
+
 @dataclass(frozen=True)
 class Workers:
     """`count` processes, or this one if it is 1. BLAS gets one thread either way, so that sums keep their order."""
@@ -18,9 +23,8 @@ class Workers:
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         if self.count == 1:
-            with threadpool_limits(1):
-                yield from (task() for task in tasks)
+            yield from map(_on_one_thread, tasks)
             return
         with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
             parallel = joblib.Parallel(self.count, return_as="generator", batch_size=1)
-        yield from parallel(joblib.delayed(task)() for task in tasks)
+        yield from parallel(joblib.delayed(_on_one_thread)(task) for task in tasks)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from bounds.commands.terminal import AsJson, notify
+
 _SEED = 0
 
 
@@ -19,7 +21,7 @@ def cluster(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="MODEL.csv", help="Write the fitted models as a model table.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Sort a log's episodes into latent contexts, by fitting a mixture of Markov models."""
     import numpy as np
@@ -41,7 +43,7 @@ def cluster(
         raise ModelError(f"--out {out} would overwrite the log")
     if contexts is not None and contexts > len(read.episodes):
         raise ModelError(f"--contexts {contexts} is more than the {len(read.episodes):,} episodes of {log}")
-    _notify(*read.notices)
+    notify(read.notices)
 
     tally, rng = tally_log(read), np.random.default_rng(_SEED)
     with threadpool_limits(1):
@@ -49,7 +51,7 @@ def cluster(
     if out is not None:
         model = fitted_model(read, mixture)
         write_model(out, model)
-        _notify(f"Wrote {out}. The table holds no start distribution: an initial.csv beside it would give one.")
+        notify([f"Wrote {out}. The table holds no start distribution: an initial.csv beside it would give one."])
 
     labels = dict(zip(read.episodes, mixture.labels.tolist(), strict=True))
     n_contexts = len(mixture.weights)
@@ -86,8 +88,3 @@ def _choice(n_contexts: int, evidence: dict[int, float]) -> str:
     scores = ", ".join(f"{score:.1f} for {number}" for number, score in evidence.items())
     more = " No more are tried; --contexts can ask for more." if n_contexts == MOST_CONTEXTS else ""
     return f"Chosen for the greatest log-evidence (the likelihood averaged over Dirichlet priors): {scores}.{more}"
-
-
-def _notify(*notices: str) -> None:
-    for notice in notices:
-        print(notice, file=sys.stderr)

@@ -3,14 +3,15 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from joblib import cpu_count
 
 from bounds.experiments import clustering, control
 from bounds.experiments.study import Experiment, Trial
+from bounds.workers import Workers
 from cmdp.arrays import ModelError, check_count
 
 FORMAT = 1
@@ -39,8 +40,8 @@ def reproduce(
     records = []
     for experiment in chosen:
         sizes, trials = experiment.profiles[profile], []
-        jobs = (delayed(_trial)(experiment.id, sizes, seed, number) for number in range(sizes.n_trials))
-        for trial in Parallel(workers or -1, return_as="generator")(jobs):
+        jobs = (partial(_trial, experiment.id, sizes, seed, number) for number in range(sizes.n_trials))
+        for trial in Workers(workers or cpu_count()).run(jobs):
             trials.append(trial)
             if progress:
                 progress(experiment.id, len(trials), sizes.n_trials)
@@ -50,8 +51,7 @@ def reproduce(
 
 def _trial(name: str, sizes: Any, seed: int, number: int) -> Trial:
     key = int.from_bytes(hashlib.sha256(name.encode()).digest())
-    with threadpool_limits(1):
-        return EXPERIMENTS[name].trial(sizes, np.random.default_rng([seed, key, number]))
+    return EXPERIMENTS[name].trial(sizes, np.random.default_rng([seed, key, number]))
 
 
 def _record(experiment: Experiment, sizes: Any, trials: list[Trial]) -> dict[str, Any]:
