@@ -1,0 +1,133 @@
+"""CECE's regret from end to end: clustering, exploring, classifying and exploiting."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import cmdp
+import cmdp.latent
+from bounds.claims import _latent_logs as logged
+from bounds.claims._latent_models import LONG_EPISODE, SECOND_PAYS, model_pairs, steer, whole_model
+from bounds.claims._latent_oracles import is_covered, likely_visits
+from bounds.claims._latent_regret import given_up, regret_symbols, solved
+from bounds.definition import Case, Derivation, claim
+from bounds.instances.latent import Learning, unpaid
+from bounds.statements import hallak_latent_regret as says
+from bounds.statements.hallak_latent import kappa
+from bounds.statements.letters import T
+from bounds.strategies import latent as strategies
+from bounds.user_model import UserModel
+
+TITLE = "CECE's regret from end to end"
+_MOST_ROWS = 2000  # of one context, beyond which comparing them in pairs takes too long
+
+
+def slow_trap(size: int) -> Learning:
+    """A state is a zone and a bit, which each context redraws with its own coin. The first zone pays.
+
+    There action 1 falls, rarely, into the second zone, which holds for good. Exploration lasts long enough to fall.
+    """
+    member = says.COROLLARY1_DIVERGENCE.member(size)
+    length, steps, visits = int(member["T"]), int(member["T_EC"]), int(member["alpha"] * member["T"])
+    fall = 1 / (50 * visits)
+    zones = np.array([[[1, 0], [1 - fall, fall]], [[0, 1], [0, 1]]]).repeat(2, axis=0)  # [state, action, zone]
+    transitions = [np.kron(zones, [1 - heads, heads]) for heads in (0.25, 0.75)]
+    return Learning(unpaid(transitions), (1, 1), length, visits, np.array([1.0, 1, 0, 0]), steps)
+
+
+def printed_cases() -> Iterator[Case]:
+    for size, profile in ((6, "quick"), (10, "quick"), (20, "full")):
+        name = f"a slow trap, T = {size} T_EC"
+        yield Case(name, slow_trap(size), size=size, sweep=T, expected="refuted", profile=profile)
+
+
+def printed_model_cases(model: UserModel) -> Iterator[Case]:
+    name, contexts = whole_model(model)
+    visits, arrival = likely_visits(contexts, model.horizon, logged.MISS), np.zeros(contexts.n_states)
+    yield Case(name, Learning(contexts, (1,) * len(contexts), model.horizon, visits, arrival, model.horizon // 3))
+
+
+@claim(
+    "hallak.corollary1.printed",
+    says.COROLLARY1_PRINTED,
+    title=TITLE,
+    part="regret",
+    expected="refuted",
+    symbols=lambda learning: logged.assumption4(learning) | regret_symbols(learning),
+    cases=printed_cases,
+    on_model=printed_model_cases,
+    divergence=says.COROLLARY1_DIVERGENCE,
+)
+def printed(learning: Learning, rng: np.random.Generator) -> float:
+    world, totals = solved(learning)
+    agent = cmdp.latent.Agent(
+        n_contexts=len(totals),
+        clusterer=cmdp.latent.cluster_exhaustively,
+        explorer=partial(cmdp.latent.explore_uniformly, n_steps=learning.steps),
+        classifier=cmdp.latent.classify_nearest,
+        exploiter=cmdp.latent.exploit_by_planning,
+    )
+    context, shape = int(rng.integers(len(totals))), world.rewards.shape[:2]
+    episodes = cmdp.latent.run_cece(agent, world, [rng.permutation(learning.labels), [context]], learning.length, rng)
+    counts = np.array([cmdp.latent.transition_counts(each.states, each.actions, *shape) for each in episodes])
+    best = world.model.initial[context] @ totals[context].best[0]
+    return (best - episodes[-1].total) * is_covered(counts, learning.visits)
+
+
+derivation = Derivation(
+    "hallak.corollary1.printed",
+    says.COROLLARY1_DERIVATION,
+    part="derivation",
+    premises="Theorem 1 and Lemma 1",
+    derived=says.COROLLARY1_DERIVED,
+    domination=says.COROLLARY1_DOMINATION,
+)
+
+
+def explicit_cases() -> Iterator[Case]:
+    """A uniform step costs half the gap between the two actions. All else is too rare to show."""
+    usual = Learning(steer(), (5, 5), 15_000, 3400, SECOND_PAYS, 100, delta=0.05)
+    yield Case("steering, T_EC = 100", usual, known={"quantity": 25, "kappa": 0.5, "D": 1})
+    lengthy = Learning(steer(), (2, 2), 12_000, 2700, SECOND_PAYS, 3000, delta=0.02)
+    yield Case("steering, T_EC = 3,000", lengthy, known={"quantity": 750}, trials=200)
+    yield Case("episodes too short", Learning(steer(), (5, 5), 2000, 350, SECOND_PAYS, 100), expected="vacuous")
+
+
+def explicit_model_cases(model: UserModel) -> Iterator[Case]:
+    """Each state pays, on arrival, the mean of what the first context's actions pay there."""
+    for name, pair in model_pairs(model):
+        if pair.n_states * pair.n_actions <= _MOST_ROWS:
+            contexts, arrival = unpaid(pair.transitions, pair.initial[0]), pair.rewards[0].mean(axis=1)
+            visits, shares = likely_visits(contexts, LONG_EPISODE, logged.MISS), (2,) * len(pair)
+            learning = Learning(contexts, shares, LONG_EPISODE, visits, arrival, LONG_EPISODE // 50, delta=0.02)
+            yield Case(f"{name}, T = {LONG_EPISODE:,}, paid on arrival", learning)
+
+
+def explicit_symbols(learning: Learning) -> dict[Any, Any]:
+    mixing = {kappa: cmdp.latent.kappa(learning.contexts.transitions)}
+    return logged.learning_symbols(learning, everywhere=True) | regret_symbols(learning) | mixing
+
+
+@claim(
+    "hallak.corollary1.explicit",
+    says.COROLLARY1_EXPLICIT,
+    title=TITLE,
+    symbols=explicit_symbols,
+    over=strategies.learnings(),
+    cases=explicit_cases,
+    on_model=explicit_model_cases,
+)
+def explicit(learning: Learning, rng: np.random.Generator) -> float:
+    world, totals = solved(learning)
+    agent = cmdp.latent.Agent(
+        n_contexts=len(totals),
+        clusterer=logged.refined_labels,
+        explorer=partial(cmdp.latent.explore_uniformly, n_steps=learning.steps),
+        classifier=cmdp.latent.classify_pairwise,
+        exploiter=cmdp.latent.exploit_by_planning,
+    )
+    context, counts = int(rng.integers(len(totals))), logged.shuffled_logs(learning, rng)
+    (episode,) = cmdp.latent.run_cece(agent, world, [[context]], learning.length, rng, counts)
+    return given_up(totals[context], episode.states, episode.actions)

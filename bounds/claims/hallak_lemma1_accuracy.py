@@ -1,0 +1,81 @@
+"""How far the learned contexts are from the true ones: Lemma 1's epsilon(H), and our form of it with delta_1(H)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import binom
+
+from bounds.claims import _latent_logs as logged
+from bounds.claims._latent_models import LONG_EPISODE, coins, dials, model_pairs, rings, steer, two_states
+from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms, likely_visits
+from bounds.definition import Case, Limited, claim
+from bounds.instances.latent import Logs, unpaid
+from bounds.statements import hallak_latent as says
+from bounds.statements.letters import T
+from bounds.strategies import latent as strategies
+from bounds.user_model import UserModel
+
+TITLE = "Distance of the learned contexts from the true ones"
+
+
+def printed_cases() -> Iterator[Case]:
+    yield from logged.ring_family()
+    for length in (24, 48, 96, 192):
+        yield Case(f"two rings, T = {length}, H = 2", logged.ring_logs(length, 1), sweep=T, expected="refuted")
+
+
+@claim(
+    "hallak.lemma1.accuracy.printed",
+    says.ACCURACY_PRINTED,
+    title=TITLE,
+    expected="refuted",
+    symbols=logged.assumption4,
+    cases=printed_cases,
+    on_model=logged.one_of_each,
+    divergence=says.ACCURACY_DIVERGENCE,
+)
+def printed(logs: Logs) -> float | Limited:
+    try:
+        errors = sorted(logged.covered_errors(logs), key=lambda outcome: -outcome[1])
+    except TooManyTerms:
+        return UNSUMMED
+    beyond = np.cumsum([chance for chance, _ in errors]) > 0.5
+    return errors[beyond.argmax()][1] if beyond.any() else Limited(0, reach=0)  # COV is too rare to reach the median
+
+
+def one_random_row() -> Case:
+    """Only state 0 of the first context is random, and every other step is taken there: the error is binomial."""
+    fork = np.array([[0, 0.5, 0.5], [1, 0, 0], [1, 0, 0]])[:, None]
+    logs = Logs(unpaid([fork, rings().transitions[1]]), (2, 2), 8000, 1800)
+    quantile = 2 * binom.ppf(1 - logs.delta / 2, logs.length, 0.5) / logs.length - 1
+    return Case("one random row", logs, known={"quantity": quantile, "D": 2}, trials=200)
+
+
+def explicit_cases() -> Iterator[Case]:
+    yield Case("steering, T = 15,000, H = 10", Logs(steer(), (5, 5), 15_000, 3400, delta=0.05), known={"D": 1})
+    yield Case("one fair coin", Logs(coins(0.5), (3,), 4000, 1850, delta=0.05), trials=1000)
+    yield one_random_row()
+    yield Case("three contexts in uneven shares", Logs(dials(0.85), (3, 2, 2), 36_000, 3800), known={"D": 1.6})
+    alike = two_states([[[0.5, 0.5], [0.5, 0.1]], [[0.5, 0.5], [0.5, 0.9]]])
+    yield Case("contexts that differ in one row", Logs(alike, (2, 3), 10_000, 1600), known={"D": 1.6})
+    yield Case("trajectories too short", Logs(steer(), (5, 5), 1000, 150), expected="vacuous")
+
+
+def model_cases(model: UserModel) -> Iterator[Case]:
+    for name, contexts in model_pairs(model):
+        visits = likely_visits(contexts, LONG_EPISODE, logged.MISS)
+        yield Case(f"{name}, T = {LONG_EPISODE:,}", Logs(contexts, (2,) * len(contexts), LONG_EPISODE, visits))
+
+
+@claim(
+    "hallak.lemma1.accuracy.explicit",
+    says.ACCURACY_EXPLICIT,
+    title=TITLE,
+    symbols=lambda logs: logged.learning_symbols(logs, everywhere=False),
+    over=strategies.logs(),
+    cases=explicit_cases,
+    on_model=model_cases,
+)
+def explicit(logs: Logs, rng: np.random.Generator, algorithm_rng: np.random.Generator) -> float:
+    counts = logged.shuffled_logs(logs, rng)
+    return logged.model_error(logs, counts, logged.refined_labels(counts, len(logs.contexts), algorithm_rng))

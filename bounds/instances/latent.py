@@ -1,0 +1,93 @@
+"""Instances for the latent-context claims.
+
+A step pays its model's rewards[state, action] plus `arrival[next_state]`. The paper has the second kind alone, and a
+user's model the first. Where there are `estimates`, estimates[k] is that of contexts[k], and only its rows are used.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+import cmdp
+from bounds.instances.lemmas import row_distance
+from cmdp.arrays import BoolArray, FloatArray, IntArray
+
+
+def unpaid(transitions: Any, initial: Any = None) -> cmdp.CMDP:
+    """Contexts whose actions pay nothing. They start in state 0 unless told otherwise."""
+    shape = np.shape(transitions)
+    return cmdp.CMDP(transitions, np.zeros(shape[:-1]), np.arange(shape[-1]) == 0 if initial is None else initial)
+
+
+@dataclass(frozen=True, eq=False)
+class Logs:
+    """shares[k] trajectories of context k, each of `length` steps and meant to try every pair `visits` times.
+
+    `threshold` is the error whose chance is asked for; `delta` is the chance whose error is asked for.
+    """
+
+    contexts: cmdp.CMDP
+    shares: tuple[int, ...]
+    length: int
+    visits: int
+    _: KW_ONLY
+    threshold: float = 0.5
+    delta: float = 0.25
+
+    @property
+    def labels(self) -> IntArray:
+        """The true context of each trajectory."""
+        return np.repeat(np.arange(len(self.contexts)), self.shares)
+
+
+@dataclass(frozen=True, eq=False)
+class Learning(Logs):
+    """Those trajectories, and then an episode of the same length that explores for `steps`."""
+
+    arrival: FloatArray
+    steps: int
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """`steps` of exploration in one of the contexts, meant to try every pair `visits` times."""
+
+    contexts: cmdp.CMDP
+    estimates: cmdp.CMDP
+    steps: int
+    _: KW_ONLY
+    visits: int = 0
+
+    @property
+    def distance(self) -> Any:
+        """The largest L1 distance between a row and its estimate."""
+        return max(row_distance(*pair) for pair in zip(self.contexts, self.estimates, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Play(Exploration):
+    """An episode that begins with that exploration, and ends after `length` steps or in one of stops[state].
+
+    With chance `failure` clustering has failed, and the agent has the models `wrong` in place of the estimates.
+    """
+
+    arrival: FloatArray
+    length: int
+    stops: BoolArray | None = None
+    failure: float = 0
+    wrong: cmdp.CMDP | None = None
+
+    def __post_init__(self) -> None:
+        if self.failure and self.wrong is None:
+            raise cmdp.ModelError("a clustering that can fail needs the wrong models that it then gives")
+
+
+@dataclass(frozen=True, eq=False)
+class Approximation:
+    """`length` steps in `truth`, planned with the rows of `estimate`."""
+
+    truth: cmdp.MDP
+    estimate: cmdp.MDP
+    arrival: FloatArray
+    length: int
