@@ -17,6 +17,7 @@ C, C1, C2, C3 = sympy.symbols("C C1 C2 C3", positive=True)  # hidden constants
 
 _RANDOM_POINTS = 100
 _MOST_CORNERS = 64
+_DIGITS = 400  # the closed form of a geometric sum cancels 200 of them at a ratio of 1 - 1e-100
 
 
 def constants_as_one(names: Iterable[str]) -> dict[str, Expr]:
@@ -79,10 +80,10 @@ class Domination:
 
 
 def failing_step(steps: Iterable[tuple[Expr, Expr]], values: Mapping[str, Expr]) -> str | None:
-    """The first of these inequalities that fails at the values, worked to 200 digits."""
-    precise = {name: value.evalf(200) for name, value in values.items()}
+    """The first of these inequalities that fails at the values, worked to `_DIGITS` digits."""
+    precise = {name: value.evalf(_DIGITS) for name, value in values.items()}
     for smaller, larger in steps:
-        low, high = (evaluate(side, precise).evalf(200) for side in (smaller, larger))
+        low, high = (evaluate(side, precise).evalf(_DIGITS) for side in (smaller, larger))
         if not (low.is_real and high.is_real and low - high <= abs(high) / 10**50):
             where = ", ".join(f"{name} = {text(values[name])}" for name in symbols_of(smaller, larger))
             return f"{smaller} <= {larger} fails at {where}"
