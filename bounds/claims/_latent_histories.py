@@ -14,7 +14,7 @@ from bounds.instances.latent import Play
 from cmdp.arrays import FloatArray, IntArray, Policy
 from cmdp.planning import action_weights
 
-_MOST_HISTORIES = 5000
+_MOST_HISTORIES = 1000
 
 
 class History(NamedTuple):

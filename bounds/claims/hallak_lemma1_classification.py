@@ -11,7 +11,7 @@ import numpy as np
 
 import cmdp.latent
 from bounds.claims._latent_logs import MISS, sizes, uniform_counts
-from bounds.claims._latent_models import coins, dials, model_pairs, steer, two_states, whole_model
+from bounds.claims._latent_models import LONG_EPISODE, coins, dials, model_pairs, steer, two_states, whole_model
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms, covered_counts, likely_visits, miss_chance
 from bounds.definition import Case, Limited, claim
 from bounds.instances.latent import Exploration
@@ -24,7 +24,8 @@ from cmdp.arrays import FloatArray, IntArray
 from cmdp.latent.classify import Classifier
 
 TITLE = "Chance of misclassification"
-_MODEL_STEPS = (100, 10_000)
+_ONE_IN = 20  # the bound that a case on a user's model aims for
+_NEAREST = 1e-3  # contexts nearer than this cannot be told apart in a long episode
 
 Event = Callable[[IntArray, FloatArray, int], bool]  # of the counts, the models, and the right one's index
 
@@ -194,10 +195,16 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
 
 
 def model_cases(covering: bool, model: UserModel) -> Iterator[Case]:
+    """All the contexts, and some pairs, each explored for long enough that a few hundred trials can test the bound."""
     for name, contexts in [whole_model(model), *model_pairs(model)][: None if len(model.contexts) > 2 else 1]:
-        for steps in sorted({model.horizon, *_MODEL_STEPS}):
-            visits = likely_visits(contexts, steps, MISS) if covering else 0
-            yield Case(f"{name}, T_EC = {steps:,}", exact_models(contexts, steps, visits))
+        apart = float(sizes(contexts, everywhere=not covering)[D])
+        events = contexts.n_states * contexts.n_actions * 2**contexts.n_states if covering else len(contexts)
+        needed = math.ceil(8 * math.log(events * _ONE_IN) / apart**2) if apart > _NEAREST else LONG_EPISODE
+        steps = min(needed, LONG_EPISODE)
+        while covering and steps < LONG_EPISODE and likely_visits(contexts, steps, MISS) < needed:
+            steps = min(2 * steps, LONG_EPISODE)
+        visits = min(needed, likely_visits(contexts, steps, MISS)) if covering else 0
+        yield Case(f"{name}, T_EC = {steps:,}", exact_models(contexts, steps, visits))
 
 
 def sampled_symbols(exploration: Exploration) -> dict[Any, Any]:

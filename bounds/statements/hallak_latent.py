@@ -167,6 +167,7 @@ PAIRWISE_SAMPLED = replace(
     quantity=r"\hat{c} \neq c",
     at_most=None,
     failure_probability=PAIRWISE.bound,
+    assuming={**PAIRWISE.assuming, "there are two contexts at least": K >= 2},
     says="The same on sampled explorations.",
     reading=CLASSIFICATION_EXPLICIT_SAMPLED.reading,
 )

@@ -104,12 +104,15 @@ def covering_explorations(draw: st.DrawFn, exact: bool) -> Exploration:
 @st.composite
 def separated_explorations(draw: st.DrawFn, exact: bool) -> Exploration:
     """Contexts that differ at every pair. If `exact`, the exploration is short enough to be summed."""
-    n_contexts = draw(_CONTEXTS)
+    n_contexts = draw(_CONTEXTS if exact else st.integers(2, 4))
     n_states = draw(st.integers(n_contexts, 3 if exact else 4))
     n_actions = draw(st.integers(1, (2 if n_states < 3 else 1) if exact else 3))
     contexts = draw(separated(n_contexts, n_states, n_actions, draw(st.sampled_from([0.2, 0.1, 0.3, 0]))))
-    steps = draw(st.integers(3, 7) if exact else st.integers(4, 8))
-    return Exploration(contexts, draw(estimates_of(contexts, [0, 0.02, 0.1])), steps)
+    estimates = draw(estimates_of(contexts, [0, 0.02, 0.1]))
+    if exact:
+        return Exploration(contexts, estimates, draw(st.integers(3, 7)))
+    margin = cmdp.latent.separation(contexts.transitions)[0] - 4 * Exploration(contexts, estimates, 0).distance
+    return Exploration(contexts, estimates, math.ceil(8 * math.log(n_contexts * draw(st.integers(2, 8))) / margin**2))
 
 
 @st.composite
