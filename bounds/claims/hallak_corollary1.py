@@ -21,7 +21,7 @@ from bounds.strategies import latent as strategies
 from bounds.user_model import UserModel
 
 TITLE = "CECE's regret from end to end"
-_MOST_ROWS = 2000  # of one context, beyond which comparing them in pairs takes too long
+_MOST_ROWS = 200  # of one context, beyond which the values of a long episode take too much memory
 
 
 def slow_trap(size: int) -> Learning:
