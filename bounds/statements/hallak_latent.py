@@ -21,7 +21,7 @@ SUBSETS = 2**S - 2
 EVERY_CONTEXT = {"every context supplies a share beta of the trajectories (4.1)": beta > 0}
 APART_EVERYWHERE = {"any two contexts are D apart at every state and action (4.2)": D > 0}
 APART_SOMEWHERE = {"any two contexts are D apart at some state and action": D > 0}
-LIKELY_COVERED = {"uniform play can be shown to visit every state and action that often": delta_cov < 1}
+LIKELY_COVERED = {"uniform play can be shown to visit every state and action often enough": delta_cov < 1}
 READING = (
     "Assumption 4.3's visits are read as an event, COV, and only failures inside COV are counted. Its condition on T, "
     "whose logarithm is negative as printed, is read as a lower bound. A hidden constant is a factor in front, "
@@ -110,7 +110,7 @@ CLASSIFICATION_PRINTED = Statement(
 CLASSIFICATION_PRINTED_NEAREST = replace(
     CLASSIFICATION_PRINTED,
     says="The same for Algorithm 3 itself, which chooses the nearest model.",
-    reading="As for the likeliest model. The distance is Eq. 13's: the largest L1 distance between matching rows.",
+    reading=f"The distance is Eq. 13's, the largest between matching rows. {CLASSIFICATION_PRINTED.reading}",
 )
 CLASSIFICATION_DIVERGENCE = Divergence(
     k,
@@ -120,12 +120,11 @@ CLASSIFICATION_DIVERGENCE = Divergence(
 )
 _NEAR_A_RIVAL = exp(S - T_EC * (3 * D / 2 + epsilon) ** 2 / 2)
 EQUATION26 = replace(
-    CLASSIFICATION_PRINTED,
+    CLASSIFICATION_PRINTED_NEAREST,
     quantity=r"\Pr\left(\text{COV},\ \|\hat{P}_h - \hat{P}_{c'}\| \leq D/2\right)",
     at_most=_NEAR_A_RIVAL,
     says="A step of the proof: the trajectory is rarely within D/2 of a given wrong model.",
     source=f"{PAPER}, Eq. 26",
-    reading="As for Algorithm 3. There is no hidden constant.",
 )
 EQUATION27 = replace(
     EQUATION26,

@@ -29,6 +29,11 @@ _SETTING = {**UNIT_REWARDS, **SAME_START, "the contexts share their rewards": sy
 _FITS = {"exploration fits in the episode": (T_EC >= 0) & (T_EC <= T)}
 _CONSTANT = {"every episode has T steps": sympy.Eq(T_min, T)}
 _CHANCES = {"delta1 and delta2 are chances": (delta1 >= 0) & (delta1 <= 1) & (delta2 >= 0) & (delta2 <= 1)}
+_MEASURED = (
+    "Assumptions 1 to 3 hold with the delta1, delta2 and zeta that are measured on the instance. The contexts are "
+    "equally likely, and so are two opposite orders of the models. Regret is expected regret, with rewards counted "
+    "from t = 1 on both sides."
+)
 
 THEOREM1_RANDOM = Statement(
     quantity=rf"\mathbb{{E}}\left[{_REGRET}\right]",
@@ -37,16 +42,15 @@ THEOREM1_RANDOM = Statement(
     assuming={**_SETTING, **_FITS, **_CHANCES},
     says="CECE loses at most the episode if it clusters or classifies wrongly, and else zeta and the exploration.",
     source=f"{PAPER}, Theorem 1, Eq. 5",
-    reading="The episode ends at a stopping time of at most T, as Section 2.1 allows. Assumptions 1 to 3 hold with the "
-    "delta1, delta2 and zeta that are measured on the instance. The contexts are equally likely, and so are two "
-    "opposite orders of the models. Regret is expected regret, with rewards counted from t = 1 on both sides.",
+    reading=f"The episode ends at a stopping time of at most T, as Section 2.1 allows. {_MEASURED}",
 )
 THEOREM1_CONSTANT = replace(
     THEOREM1_RANDOM,
     assuming={**THEOREM1_RANDOM.assuming, **_CONSTANT},
     says="The same when every episode has T steps.",
     reading="Assumption 3's zeta is measured from the state where exploitation begins. If it is measured against the "
-    "optimal value of the whole episode, the theorem holds for constant T, and it is Lemma 1's zeta that fails.",
+    "optimal value of the whole episode, the theorem holds for constant T, and it is Lemma 1's zeta that fails. "
+    + _MEASURED,
 )
 THEOREM1_EXPLICIT = Statement(
     quantity=THEOREM1_RANDOM.quantity,
