@@ -1,5 +1,13 @@
 """Hypothesis strategies for models, and for instances that meet the built-in claims' hypotheses by construction."""
 
+from bounds.strategies.latent import (
+    approximations,
+    covering_explorations,
+    learnings,
+    logs,
+    plays,
+    separated_explorations,
+)
 from bounds.strategies.lemmas import cells, draws, known_states, nearby_mdps, packings, visits
 from bounds.strategies.models import distributions, mdps, policies
 from bounds.strategies.observed import (
@@ -13,20 +21,26 @@ from bounds.strategies.observed import (
 )
 
 __all__ = [
+    "approximations",
     "cells",
     "coin_flips",
     "cover_runs",
+    "covering_explorations",
     "distributions",
     "draws",
     "hard_families",
     "known_states",
     "kwik_runs",
+    "learnings",
+    "logs",
     "mdps",
     "nearby_mdps",
     "packings",
+    "plays",
     "policies",
     "rmax_runs",
     "scalar_streams",
+    "separated_explorations",
     "streams",
     "visits",
 ]

@@ -18,6 +18,8 @@ from bounds.statements.modi_lemmas import g, phi_min
 from cmdp import planning
 from cmdp.observed import hard_instance
 
+pytestmark = pytest.mark.xdist_group("lemmas")  # one worker runs the quick profile for all of these
+
 # The best known share of each bound, from hand-built instances that were worked out apart from this code.
 TIGHT = {
     "hallak.lemma2.printed": 0.10,
