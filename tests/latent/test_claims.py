@@ -189,8 +189,8 @@ def test_an_explorer_that_dawdles_is_refuted_and_too_many_histories_are_no_evide
     right = cmdp.latent.explore_uniformly
     monkeypatch.setattr(cmdp.latent, "explore_uniformly", lambda *known, n_steps: right(*known, n_steps=4 * n_steps))
     exact, _ = bounds.find_claims("hallak.theorem1.explicit")
-    verdicts = {case.name: bounds.check(exact, case.instance).verdict for case in exact.own_cases()}
-    assert (verdicts["a stumble, ten actions"], verdicts["rough estimates"]) == ("refuted", "vacuous")
+    assert bounds.check(exact, trap(10, n_actions=3, lasting=False)).verdict == "refuted"
+    assert bounds.check(exact, trap(10, n_actions=10, lasting=False)).verdict == "vacuous"
 
 
 def test_on_hiv_the_failed_hypotheses_are_named_and_the_rest_is_tried(data):
