@@ -94,6 +94,8 @@ def _vacuity(check: Check, setting: Setting) -> str | None:
 def _too_short(reach: float, setting: Setting) -> str | None:
     if reach == math.inf or sign(number(reach) - setting.bound) > 0:
         return None
+    if reach == 0:
+        return "Nothing could be measured: the case is too large, or its run ended before there was anything to judge."
     return f"The run could not have shown more than {reach:.6g}, and the bound is {text(setting.bound)}."
 
 

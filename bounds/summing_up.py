@@ -33,6 +33,12 @@ def sum_up(
                 files |= {path: counterexample.record(hearing)} if path else {}
                 cases.append(replace(hearing.result, counterexample=path))
             cases += [divergence] if divergence else []
+            if not own:
+                reason = "The model is too large for this check."
+                name = part.case_name("the model")
+                cases.append(
+                    CaseResult(name=name, part=part.part, verdict=Verdict.VACUOUS, evidence="exact", reason=reason)
+                )
         elif isinstance(part, RateClaim):
             implied.append(rates.implied_constant(part, own))
             every_part = [hearing for hearing in hearings if hearing.check.claim.id == measured.id]

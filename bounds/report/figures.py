@@ -108,6 +108,7 @@ def _value_axis(axes: Axes, values: Any, zero: bool) -> None:
         axes.set_xlim(min(2 * np.nanmin(values), -0.3 * 10.0**least), 2 * sizes.max())
     elif wide:
         axes.set_xscale("log")
+        axes.set_xlim(sizes.min() / 5, sizes.max() * 2)  # an interval may reach far lower than any measurement
     axes.set_xlabel("value (logarithmic scale)" if wide else "value")
     _plain_ticks(axes.xaxis)
     axes.grid(axis="x", color="#eef1f4")

@@ -166,6 +166,11 @@ COROLLARY1_EXPLICIT = Statement(
     },
     says="The regret of an episode after clustering H uniformly played ones, with the pairwise test and planning.",
     source=f"Our form of {PAPER}, Corollary 1",
+    where={
+        epsilon: lemma1.LEARNED_EPSILON,
+        delta1: lemma1.LEARNED_DELTA1,
+        delta2: lemma1.PAIRWISE.bound.xreplace(_LEARNED),
+    },
     reading="It is hallak.theorem1.explicit at the explicit forms of Lemma 1. The H logged episodes cost up to H T "
     f"more, once. {_BY_ACTIONS}",
 )
