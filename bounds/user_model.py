@@ -48,6 +48,13 @@ class UserModel:
             for i, word in sorted(chosen.items(), key=lambda each: distances[each[0]])
         ]
 
+    def leading(self, most: int) -> cmdp.CMDP:
+        """The first few contexts, sharing the model's memory."""
+        every = self.contexts
+        if len(every) <= most:
+            return every
+        return cmdp.CMDP(every.transitions[:most], every.rewards[:most], every.initial[:most])
+
     @property
     def first_context(self) -> str:
         """A name for context 0, which the claims about one MDP are tried on."""

@@ -13,7 +13,7 @@ from bounds.instances.observed import CoinFlips, Stream, rounded_down
 from bounds.statements.letters import S, d, delta, epsilon
 from bounds.statements.modi_kwik import alpha, x_max
 from bounds.user_model import UserModel
-from cmdp.arrays import FloatArray, frozen
+from cmdp.arrays import FloatArray
 from cmdp.observed import kwik_alpha
 from cmdp.observed.kwik import kwik
 
@@ -72,11 +72,10 @@ def first_prediction_fails(flips: CoinFlips, is_wrong: Callable[[FloatArray, Flo
 
 def user_bases(model: UserModel) -> tuple[str, cmdp.CMDP, FloatArray]:
     """A name, the user's first few contexts as base MDPs, and the vertices and the centre of their simplex."""
-    every = model.contexts
-    count = min(len(every), MOST_BASES)
-    bases = cmdp.CMDP(*(frozen(table[:count]) for table in (every.transitions, every.rewards, every.initial)))
+    bases = model.leading(MOST_BASES)
+    count = len(bases)
     contexts = np.vstack([np.eye(count), np.full((min(count - 1, 1), count), 1 / count)])
-    return f"the first {count} of {len(every)} contexts as bases", bases, contexts
+    return f"the first {count} of {len(model.contexts)} contexts as bases", bases, contexts
 
 
 def user_rows(model: UserModel) -> tuple[str, FloatArray, FloatArray]:

@@ -53,8 +53,8 @@ def detour(key: int) -> tuple[cmdp.CMDP, Any]:
 
 def whole_model(model: UserModel) -> tuple[str, cmdp.CMDP]:
     """A user's contexts, as many as can be compared in pairs, and a name for them."""
-    size = min(len(model.contexts), MOST_PAIRED)
-    return f"{size} contexts" if size > 1 else "the model", cmdp.CMDP.of([model.contexts[k] for k in range(size)])
+    contexts = model.leading(MOST_PAIRED)
+    return f"{len(contexts)} contexts" if len(contexts) > 1 else "the model", contexts
 
 
 def model_pairs(model: UserModel) -> Iterator[tuple[str, cmdp.CMDP]]:

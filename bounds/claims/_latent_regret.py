@@ -11,14 +11,14 @@ from bounds.instances.latent import Learning, Play
 from bounds.statements.hallak_latent import T_EC, R_worst
 from bounds.statements.hallak_latent_regret import J_min, R_path, r_action, span
 from bounds.statements.letters import Delta_mu, Delta_r, T, r_max, r_min
-from cmdp.arrays import IntArray
+from cmdp.arrays import IntArray, frozen
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=1)
 def solved(instance: Play | Learning) -> tuple[cmdp.latent.World, list[Values]]:
     """The world, which pays the first context's rewards, and each context's values. All trials share them."""
     contexts, stops = instance.contexts, instance.stops if isinstance(instance, Play) else None
-    rewards = contexts.rewards[0][..., None] + instance.arrival
+    rewards = frozen(contexts.rewards[0][..., None] + instance.arrival)
     world = cmdp.latent.World(contexts.transitions, rewards, contexts.initial, stops)
     return world, [values(mdp.transitions, mdp.rewards, instance.length) for mdp in world.model]
 

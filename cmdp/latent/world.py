@@ -29,20 +29,22 @@ class World:
         stops: ArrayLike | None = None,
     ) -> None:
         exact = is_exact(transitions)
-        table = CMDP(transitions, np.zeros(numbers("transitions", transitions).shape[:-1])).transitions.copy()
+        table = CMDP(transitions, np.zeros(numbers("transitions", transitions).shape[:-1])).transitions
         shape = table.shape[1:]
         paid = numbers("rewards", rewards, exact)
         if paid.shape not in (shape[:1], shape[:2], shape):
             raise ModelError(f"rewards must have shape {shape[:1]}, {shape[:2]} or {shape}, not {paid.shape}")
-        paid = np.broadcast_to(paid[..., None] if paid.ndim == 2 else paid, shape).copy()
+        paid = np.ascontiguousarray(np.broadcast_to(paid[..., None] if paid.ndim == 2 else paid, shape))
         self.stops: BoolArray = frozen(np.zeros(shape[0], dtype=bool) if stops is None else np.array(stops))
         if self.stops.dtype != bool or self.stops.shape != shape[:1]:
             raise ModelError(f"stops must be bool[{shape[0]}], not {self.stops.dtype}{list(self.stops.shape)}")
+        if self.stops.any():
+            table, paid = table.copy(), paid.copy()
         for state in np.flatnonzero(self.stops):
             table[:, state] = paid[state] = 0
             table[:, state, :, state] = 1
         self.rewards: FloatArray = frozen(paid)
-        self.model = CMDP(frozen(table), (table * paid).sum(axis=-1), initial)
+        self.model = CMDP(frozen(table), np.array([(rows * paid).sum(axis=-1) for rows in table]), initial)
 
     @cached_property
     def thresholds(self) -> tuple[FloatArray, FloatArray]:
