@@ -49,6 +49,11 @@ def nearly_collinear(spread: float) -> FloatArray:
     return 0.5 + spread * np.array([[1, -1], [-1, 1]])
 
 
+def median_lead(n_flips: int) -> int:
+    """The median of |heads - tails| in an odd number of flips of a fair coin."""
+    return 2 * int(stats.binom.ppf(0.75, n_flips, 0.5)) - n_flips
+
+
 def first_prediction_fails(flips: CoinFlips, is_wrong: Callable[[FloatArray, FloatArray], Any]) -> float:
     """The exact chance of `is_wrong(distribution, scalar)` at the first prediction. Heads is outcome 1 and label +1.
 

@@ -17,6 +17,11 @@ from bounds.records import Chart, Series
 from bounds.statements.letters import A, H, S, d, delta, epsilon
 from bounds.statements.modi_rmax import Gap, Guarantee
 
+# Too small a shortfall in a reward for any of a learner's samples to show, so the tie goes to the lowest index.
+HAIR = 2.0**-20
+# Where half the trials may fail, a closed form is doubted only once 34 or more of them all miss it on one side.
+_TRIALS_FOR_A_CLOSED_FORM = 40
+
 
 def largest_gap(mdps: Iterable[cmdp.MDP], horizon: int) -> float:
     """The most that any policy can lose. If it is small, no learner could be caught in a mistake."""
@@ -63,19 +68,39 @@ def pac_claim(
 ) -> list[Claim]:
     """The count, the invariant and the certificate. Sweeps and closed forms among the cases are the count's alone.
 
+    A case from `solved` goes only to the parts whose quantity it knows.
+
     On a user's model, where runs are long, the certificate is used only to make the count final.
     """
-    count = claim(id, says.mistakes, part="count", cases=cases, studies=studies, **shared)(mistakes)
-    others = count.variant(id, says.invariant, cases=partial(_without_counts, cases), auxiliary=True)
+    count = claim(id, says.mistakes, part="count", cases=partial(_cases_of, "count", cases), studies=studies, **shared)(
+        mistakes
+    )
+    invariant, certificate = (partial(_cases_of, part, cases) for part in ("invariant", "certificate"))
+    others = count.variant(id, auxiliary=True)
     return [
         count,
-        others.variant(id, says.invariant, part="invariant", function=excess),
-        others.variant(id, says.certificate, part="certificate", function=final_gap, on_model=None),
+        others.variant(id, says.invariant, part="invariant", function=excess, cases=invariant),
+        others.variant(id, says.certificate, part="certificate", function=final_gap, cases=certificate, on_model=None),
     ]
 
 
-def _without_counts(cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
-    return (replace(case, known={}) for case in cases() if case.sweep is None)
+def solved(name: str, run: Run, **quantities: float) -> Case:
+    """A case whose `count`, `invariant` or `certificate` has a closed form, surely or in nearly every trial.
+
+    A right learner's gaps are usually 0, and so are those of an account that sees nothing. These cases tell them apart.
+    """
+    return Case(name, run, known=quantities, trials=_TRIALS_FOR_A_CLOSED_FORM)
+
+
+def _cases_of(part: str, cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
+    for case in cases():
+        if case.known.keys() & {"count", "invariant", "certificate"}:
+            if part in case.known:
+                yield replace(case, known={"quantity": case.known[part]})
+        elif part == "count":
+            yield case
+        elif case.sweep is None:
+            yield replace(case, known={})
 
 
 def mistake_curve(caption: str, runs: Mapping[str, tuple[Run, float]], rng: np.random.Generator) -> Chart:
@@ -115,3 +140,43 @@ def detour(slip: float, worth: float) -> cmdp.MDP:
     transitions = np.eye(3)[:, None].repeat(2, axis=1)
     transitions[0] = [(0, slip, 1 - slip), (0, 1 - slip, slip)]
     return cmdp.MDP(transitions, [[0.1, 0], [worth, 0.05], [0.0, 0.0]], [1, 0, 0])
+
+
+def two_doors(right: int) -> cmdp.MDP:
+    """For horizon 2. Action `right` leads to a state that pays 1, and the other to one that pays 0: a gap of 1/2."""
+    transitions = np.eye(3)[:, None].repeat(2, axis=1)
+    transitions[0] = np.eye(3)[[1 + right, 2 - right]]
+    return cmdp.MDP(transitions, [[0, 0], [1, 1], [0, 0]], [1, 0, 0])
+
+
+def toll(chance: float) -> cmdp.MDP:
+    """For horizon 4. Staying pays 0.6. Action 2 pays 0.11 and, with this chance, leads to a room that pays 1.
+
+    At a chance of 0.45 that is worth trying at the first step alone, and only just, so it takes full optimism and a
+    right plan. In the room the learner then settles for action 0, which is short by a hair.
+    """
+    transitions = np.eye(2)[:, None].repeat(3, axis=1)
+    transitions[0, 2] = (1 - chance, chance)
+    return cmdp.MDP(transitions, [[0, 0.6, 0.11], [1 - HAIR, 1, 1 - HAIR]], [1, 0])
+
+
+TOLL_GAP = 0.45 * HAIR * 3 / 4
+
+
+def trickle(chance: float) -> cmdp.MDP:
+    """For horizon 3. The actions pay 1/4 and 1. Each step leads with this chance to state 1, where 5% of runs start.
+
+    Stop once state 0 is known, and before state 1 is. The largest gap - p is then that of trying action 0 in state 1.
+    """
+    return cmdp.MDP([[[1 - chance, chance]] * 2, [[0, 1]] * 2], [[0.25, 1]] * 2, [0.95, 0.05])
+
+
+_TRICKLED = 1 - 0.95 ** np.arange(1, 4)  # the chance of being in state 1 at each step of trickle(0.05)
+TRICKLE_EXCESS = float(0.75 * _TRICKLED.mean() - _TRICKLED[-1])
+
+
+def near_tie(n_contexts: int) -> cmdp.CMDP:
+    """Three arms. In context 1, or in the only one, the learner settles for an arm that is short by a hair."""
+    rewards: list[Sequence[float]] = [[0, 1, 0]] * n_contexts
+    rewards[min(1, n_contexts - 1)] = [1 - HAIR, 1, 0]
+    return arms(*rewards)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 import cmdp
-from bounds.claims._rmax import arms, detour, hidden_room, pac_claim, rare_state, run_symbols
+from bounds.claims import _rmax
+from bounds.claims._rmax import arms, detour, hidden_room, pac_claim, rare_state, run_symbols, solved
 from bounds.definition import Case, Limited, claim
 from bounds.instances.observed import RmaxRun
 from bounds.statements import modi_rmax as says
@@ -38,6 +40,13 @@ def cases() -> Iterator[Case]:
     for accuracy in (0.4, 0.2, 0.1):
         run = run_on(rare_state(2.1 * accuracy), 1, accuracy, 15_000)
         yield Case(f"a rare state, epsilon = {accuracy}", run, sweep=1 / epsilon)
+    # The wrong door comes first, so it is taken until both actions behind it are known.
+    run = run_on(_rmax.two_doors(1), 2, 0.24)
+    yield solved("two doors", run, count=2 * run.n_samples)
+    yield solved("a near tie", run_on(_rmax.near_tie(1)[0], 1, 0.5), invariant=_rmax.HAIR, certificate=_rmax.HAIR)
+    yield solved("a toll", run_on(_rmax.toll(0.45), 4, 0.4), certificate=_rmax.TOLL_GAP)
+    run = run_on(_rmax.trickle(0.05), 3, 0.9)
+    yield solved("a trickle", replace(run, max_episodes=2 * run.n_samples), invariant=_rmax.TRICKLE_EXCESS)
 
 
 def escape_cases() -> Iterator[Case]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 import cmdp
+from bounds.claims import _rmax
 from bounds.claims._kwik import user_bases
-from bounds.claims._rmax import arms, detour, hidden_room, largest_gap, mistake_curve, pac_claim, run_symbols
+from bounds.claims._rmax import arms, detour, hidden_room, largest_gap, mistake_curve, pac_claim, run_symbols, solved
 from bounds.definition import Case, Derivation
 from bounds.instances.observed import CoverRun, KwikRun, rounded_down
 from bounds.records import Chart, Series
@@ -64,8 +65,12 @@ def cases(elliptical: bool) -> Iterator[Case]:
     yield Case("crossing arms", tuned(replace(CROSSING, order="random"), 0.5, elliptical))
     yield Case("a hidden room", tuned(run_on(cmdp.CMDP.of([hidden_room()] * 2), LINE[[2, 9]], 4, 0.5), 0.5, elliptical))
     yield Case("two detours", tuned(replace(DETOURS, order="persistent"), 0.8, elliptical))
-    if elliptical:
-        return
+    if not elliptical:
+        yield from papers_cases()
+    yield from solved_cases(elliptical)
+
+
+def papers_cases() -> Iterator[Case]:
     yield Case(
         "crossing arms, the paper's alpha", replace(CROSSING, world=LinearCMDP(LINE[[0, 4, 10]], CROSSING.world.models))
     )
@@ -75,6 +80,24 @@ def cases(elliptical: bool) -> Iterator[Case]:
         yield two_arms(f"vertices, the paper's alpha, epsilon = {accuracy}", 2, accuracy, sweep=1 / epsilon)
     for size in (2, 4, 8):
         yield two_arms(f"vertices, the paper's alpha, d = {size}", size, 0.9, sweep=d)
+
+
+def solved_cases(elliptical: bool) -> Iterator[Case]:
+    def loosely(bases: cmdp.CMDP, contexts: FloatArray, horizon: int, accuracy: float) -> KwikRun:
+        return tuned(replace(run_on(bases, contexts, horizon, accuracy), delta=0.5), 0.9, elliptical)
+
+    # At each vertex the wrong door is taken until both actions behind it are known.
+    run = run_on(cmdp.CMDP.of([_rmax.two_doors(0), _rmax.two_doors(1)]), np.eye(2), 2, 0.49, max_episodes=4_000_000)
+    run = replace(run, alpha=3e-4, elliptical=True) if elliptical else run
+    threshold = run.alpha or value_of(says.THEOREM10_ALPHA, epsilon=run.epsilon, **sizes_of(run))
+    yield solved("two doors", run, count=4 * math.ceil(1 / threshold - 1))
+    run = replace(loosely(_rmax.near_tie(4), np.eye(4), 1, 0.9), order="persistent")
+    yield solved("a near tie", run, invariant=_rmax.HAIR, certificate=_rmax.HAIR)
+    blend = np.array([[0.75, 0.25]])  # it makes the chances 0.45 and 0.05
+    run = loosely(cmdp.CMDP.of([_rmax.toll(0.3), _rmax.toll(0.9)]), blend, 4, 0.4)
+    yield solved("a toll", run, certificate=_rmax.TOLL_GAP)
+    run = loosely(cmdp.CMDP.of([_rmax.trickle(0.02), _rmax.trickle(0.14)]), blend, 3, 0.7)
+    yield solved("a trickle", replace(run, max_episodes=int(2 / (run.alpha or 1))), invariant=_rmax.TRICKLE_EXCESS)
 
 
 def model_cases(elliptical: bool, model: UserModel) -> Iterator[Case]:

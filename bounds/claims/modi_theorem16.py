@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bounds.claims._kwik import error_of, first_prediction_fails, stream_symbols, updates
+from bounds.claims._kwik import error_of, first_prediction_fails, median_lead, stream_symbols, updates
 from bounds.definition import Case, Limited, claim
 from bounds.instances.observed import CoinFlips, Stream, rounded_down
 from bounds.statements import modi_kwik as says
@@ -73,6 +73,11 @@ def cases(counting: bool) -> Iterator[Case]:
         contexts=np.eye(4), coefficients=np.array([1.0, -1, 2, 0]), noise=1, alpha=0.02, order="hadamard"
     )
     yield Case("the adversary", adversary)
+    if not counting:
+        axes = Stream(contexts=np.eye(2), coefficients=np.array([-5.0, 1]), alpha=0.0101)
+        yield Case("no noise, two axes", axes, known={"quantity": 5 / 100})
+        coin = Stream(contexts=one, coefficients=np.zeros(1), noise=1, alpha=0.0101, delta=0.5)
+        yield Case("the median of the noise", coin, known={"quantity": median_lead(99) / 100}, trials=400)
 
 
 SHARED: dict[str, Any] = {"title": TITLE, "symbols": symbols, "over": scalar_streams()}

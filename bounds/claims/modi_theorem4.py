@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 import cmdp
-from bounds.claims._rmax import arms, detour, hidden_room, mistake_curve, pac_claim, rare_state, run_symbols
+from bounds.claims import _rmax
+from bounds.claims._rmax import arms, detour, hidden_room, mistake_curve, pac_claim, rare_state, run_symbols, solved
 from bounds.definition import Case, Derivation
 from bounds.instances.observed import CoverRun
 from bounds.records import Chart
@@ -38,10 +39,15 @@ def one_context(mdp: cmdp.MDP, horizon: int, accuracy: float, confidence: float 
     return CoverRun(world=world, horizon=horizon, epsilon=accuracy, delta=confidence)
 
 
+def samples_of(run: CoverRun, balls: int) -> int:
+    """The paper's m, from the statement and not from the learner."""
+    sizes = dict(zip("SAH", run.sizes, strict=True))
+    return math.ceil(value_of(says.COVER_SAMPLES, N=balls, epsilon=run.epsilon, delta=run.delta, **sizes))
+
+
 def counted(name: str, run: CoverRun, balls: int, wrong_arms: int, **details: Any) -> Case:
     """With one state and certain rewards, each wrong arm in a visited ball is pulled exactly m times."""
-    samples = value_of(says.COVER_SAMPLES, S=1, A=run.sizes[1], H=1, N=balls, epsilon=run.epsilon, delta=run.delta)
-    return Case(name, run, known={"quantity": wrong_arms * math.ceil(samples), "N": balls}, **details)
+    return Case(name, run, known={"quantity": wrong_arms * samples_of(run, balls), "N": balls}, **details)
 
 
 def drifting(context: FloatArray) -> cmdp.MDP:
@@ -86,6 +92,24 @@ def cases() -> Iterator[Case]:
         line = SmoothCMDP((np.arange(balls)[:, None] + 0.5) / balls, arms(*[[0, 1]] * balls))
         run = CoverRun(world=line, horizon=1, epsilon=0.5, delta=0.25, lipschitz_reward=balls / 8)
         yield counted(f"{balls} balls", run, balls, balls, sweep=N)
+    yield from solved_cases()
+
+
+def solved_cases() -> Iterator[Case]:
+    # The wrong door is taken m times where it comes second, and 2m times where it comes first and wins the ties.
+    doors = SmoothCMDP(np.array([[0], [1]]), cmdp.CMDP.of([_rmax.two_doors(0), _rmax.two_doors(1)]))
+    run = CoverRun(world=doors, horizon=2, epsilon=0.49, delta=0.25, lipschitz_transition=2)
+    yield solved("two doors", run, count=3 * samples_of(run, 33))
+    line = SmoothCMDP(np.arange(4)[:, None] / 3, _rmax.near_tie(4))
+    run = CoverRun(world=line, horizon=1, epsilon=0.9, delta=0.5, lipschitz_reward=3, order="persistent")
+    yield solved("a near tie", run, invariant=_rmax.HAIR, certificate=_rmax.HAIR)
+    # The first context supplies all the samples, and the second pays for it with the ball's whole diameter.
+    ends = SmoothCMDP(np.array([[0], [1]]), arms([1, 0.9, 0], [0.8, 1, 0]))
+    run = CoverRun(world=ends, horizon=1, epsilon=0.8, delta=0.5, lipschitz_reward=0.2, order="persistent")
+    yield solved("two ends of one ball", run, invariant=0.2, certificate=0.2)
+    yield solved("a toll", one_context(_rmax.toll(0.45), 4, 0.8, 0.5), certificate=_rmax.TOLL_GAP)
+    run = one_context(_rmax.trickle(0.05), 3, 0.9, 0.5)
+    yield solved("a trickle", replace(run, max_episodes=2 * samples_of(run, 1)), invariant=_rmax.TRICKLE_EXCESS)
 
 
 def mistakes_over_time(rng: np.random.Generator) -> Chart:

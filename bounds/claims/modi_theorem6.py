@@ -1,7 +1,10 @@
 """The fewest mistakes that any algorithm can make: Theorem 6, and Theorem 7 as its case of one point."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -35,9 +38,37 @@ def family_of(gap: float, dimension: int = 0, n_bandits: int = 1, n_actions: int
     return HardFamily(points, n_bandits, n_actions, 4, gap, accuracy, rounds, n_samples or 1)
 
 
-def exact_cases(sweep: Any) -> Iterator[Case]:
+def _likelihoods(gap: Fraction, pulls: int, wins: int) -> tuple[Fraction, Fraction]:
+    """The chance of one such history together with action 1 being the worse, and with its being the better."""
+    half = Fraction(1, 2)
+    return half ** (pulls + 1), half * (half + gap) ** wins * (half - gap) ** (pulls - wins)
+
+
+def bayes_by_definition(gap: Fraction, rounds: int) -> Fraction:
+    """The least expected number of mistakes, with either action allowed in every episode."""
+
+    @cache
+    def least(left: int, pulls: int, wins: int) -> Fraction:
+        if not left:
+            return Fraction(0)
+        worse, better = _likelihoods(gap, pulls, wins)
+        pulled = least(left - 1, pulls + 1, wins) + least(left - 1, pulls + 1, wins + 1)
+        return min(better + least(left - 1, pulls, wins), worse + pulled)
+
+    return least(rounds, 0, 0)
+
+
+def le_cam_by_definition(gap: Fraction, rounds: int) -> Fraction:
+    histories = ((pulls, wins) for pulls in range(rounds) for wins in range(pulls + 1))
+    return sum((math.comb(*each) * min(_likelihoods(gap, *each)) for each in histories), Fraction(0))
+
+
+def exact_cases(sweep: Any, by_definition: Callable[[Fraction, int], Fraction] | None = None) -> Iterator[Case]:
+    """A lower bound is easily met by a sum that is too large, so the shortest case is also worked out in fractions."""
     for gap in (0.2, 0.1, 0.05, 0.025):
-        yield Case(f"g = {gap}", family_of(gap), sweep=sweep)
+        family = family_of(gap)
+        known = {"quantity": by_definition(Fraction(1, 5), family.rounds)} if by_definition and gap == 0.2 else {}
+        yield Case(f"g = {gap}", family, known=known, sweep=sweep)
 
 
 def learner_cases() -> Iterator[Case]:
@@ -48,6 +79,9 @@ def learner_cases() -> Iterator[Case]:
     for size in (2, 4, 8):
         yield Case(f"patient Rmax, {size} bandits", family_of(0.2, n_bandits=size, n_samples=800), sweep=S - 3)
         yield Case(f"patient Rmax, {size} actions", family_of(0.2, n_actions=size, n_samples=800), sweep=A - 1)
+    # It never knows the bandit, so at each of three points it takes the two actions in turn.
+    unfinished = replace(family_of(0.2, dimension=1), rounds=24, n_samples=24)
+    yield Case("Rmax that never finishes", unfinished, known={"quantity": 3 * 24 / 2})
 
 
 def _coins(family: HardFamily) -> tuple[float, float]:
@@ -64,7 +98,13 @@ SHARED: dict[str, Any] = {"title": "The fewest mistakes of any algorithm", "symb
 EXACT = {**SHARED, "over": hard_families(one_bandit=True)}
 
 
-@claim("modi.theorem6.explicit", says.BAYES, part="best algorithm", cases=exact_cases(1 / epsilon), **EXACT)
+@claim(
+    "modi.theorem6.explicit",
+    says.BAYES,
+    part="best algorithm",
+    cases=partial(exact_cases, 1 / epsilon, bayes_by_definition),
+    **EXACT,
+)
 def bayes_mistakes(family: HardFamily) -> float:
     """Backward induction over (pulls of action 1, wins). Action 0 teaches nothing, so whoever takes it keeps to it."""
     worse, better = _coins(family)
@@ -79,7 +119,14 @@ def bayes_mistakes(family: HardFamily) -> float:
     return float(least[0])
 
 
-@claim("modi.theorem6.explicit", says.LE_CAM, part="Le Cam", cases=exact_cases(None), auxiliary=True, **EXACT)
+@claim(
+    "modi.theorem6.explicit",
+    says.LE_CAM,
+    part="Le Cam",
+    cases=partial(exact_cases, None, le_cam_by_definition),
+    auxiliary=True,
+    **EXACT,
+)
 def le_cam_sum(family: HardFamily) -> float:
     """The best test says "better" from the number of wins on at which that is the likelier."""
     worse, better = _coins(family)

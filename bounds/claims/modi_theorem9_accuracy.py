@@ -1,6 +1,7 @@
 """The L1 error of KWIK regression's predictions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from bounds.claims._kwik import (
     at_papers_alpha,
     error_of,
     first_prediction_fails,
+    median_lead,
     nearly_collinear,
     stream_symbols,
     user_rows,
@@ -39,6 +41,13 @@ def cases(elliptical: bool, projected: bool) -> Iterator[Case]:
     yield Case("nearly collinear", stream(nearly_collinear(0.1), BASES[:2], 0.003))
     yield Case("the adversary", stream(np.eye(3), BASES, 0.01, "hadamard"))
     yield Case("random contexts", lambda rng: stream(rng.dirichlet(np.ones(3), 50), BASES, 0.002, "random"))
+    # The midpoint of an edge is known after 139 samples, or 98, and falls short by 1/(1 + n/2): more than the vertex.
+    short = (4 / 3 if projected else 1) / (1 + (98 if elliptical else 139) / 2)
+    run = stream(np.array([[0, 0.5, 0.5], [1, 0, 0]]), np.eye(3)[[1, 1, 1]], 0.0101)
+    yield Case("an edge and a vertex", run, known={"quantity": short})
+    # At delta = 1/2 the quantity is the median error, which labels with too little noise would miss.
+    coin = replace(stream(np.ones((1, 1)), np.full((1, 2), 0.5), 0.0101), delta=0.5)
+    yield Case("the median of a fair coin", coin, known={"quantity": median_lead(99) / 100}, trials=400)
 
 
 def printed_cases() -> Iterator[Case]:

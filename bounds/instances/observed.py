@@ -16,6 +16,15 @@ def rounded_down(value: float) -> float:
     return float(Context(prec=12, rounding=ROUND_DOWN).create_decimal_from_float(value * (1 - 1e-14)))
 
 
+def _certain(table: FloatArray) -> bool:
+    return bool(((table == 0) | (table == 1)).all())
+
+
+def _blends(contexts: FloatArray, order: str, *tables: FloatArray) -> bool:
+    """Whether some context mixes bases that differ. The Hadamard adversary brings contexts of its own."""
+    return (order == "hadamard" or not _certain(contexts)) and any((table != table[0]).any() for table in tables)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run(ABC):
     """A learner in a CMDP, until its terminal certificate or for `max_episodes`."""
@@ -49,8 +58,8 @@ class Run(ABC):
         """Whether nothing in the run is left to chance."""
         models = self.world.models
         tables = (models.transitions, models.rewards, models.initial)
-        mixed = isinstance(self.world, observed.LinearCMDP) and any((table != table[0]).any() for table in tables)
-        return self.order != "random" and not mixed and all(((table == 0) | (table == 1)).all() for table in tables)
+        mixed = isinstance(self.world, observed.LinearCMDP) and _blends(self.world.contexts, self.order, *tables)
+        return self.order != "random" and not mixed and all(map(_certain, tables))
 
     def play(self, rng: np.random.Generator) -> observed.Ledger:
         return observed.play(
@@ -125,6 +134,13 @@ class Stream:
     order: str = "cyclic"
     elliptical: bool = False
     max_steps: int = 10_000_000
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether nothing in the run is left to chance."""
+        if self.order == "random" or self.noise:
+            return False
+        return self.bases is None or (_certain(self.bases) and not _blends(self.contexts, self.order, self.bases))
 
     def play(self, rng: np.random.Generator) -> observed.Predictions:
         return observed.regress(
