@@ -47,6 +47,10 @@ def cases() -> Iterator[Case]:
     yield solved("a toll", run_on(_rmax.toll(0.45), 4, 0.4), certificate=_rmax.TOLL_GAP)
     run = run_on(_rmax.trickle(0.05), 3, 0.9)
     yield solved("a trickle", replace(run, max_episodes=2 * run.n_samples), invariant=_rmax.TRICKLE_EXCESS)
+    # A certificate given while the rare state is still unknown would mostly find it trying an arm that pays nothing.
+    rare = cmdp.MDP(np.full((2, 8, 2), 0.5), [[1 - _rmax.HAIR, 1, *[0] * 6]] * 2, [0.9, 0.1])
+    run = replace(run_on(rare, 1, 1, 200), delta=0.125)
+    yield replace(solved("a near tie in a rare state", run, certificate=_rmax.HAIR), trials=80)
 
 
 def escape_cases() -> Iterator[Case]:
