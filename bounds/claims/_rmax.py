@@ -168,7 +168,8 @@ def trickle(chance: float) -> cmdp.MDP:
 
     Stop once state 0 is known, and before state 1 is. The largest gap - p is then that of trying action 0 in state 1.
     """
-    return cmdp.MDP([[[1 - chance, chance]] * 2, [[0, 1]] * 2], [[0.25, 1]] * 2, [0.95, 0.05])
+    transitions = np.array([[1 - chance, chance], [0, 1]])[:, None].repeat(2, axis=1)
+    return cmdp.MDP(transitions, [[0.25, 1]] * 2, [0.95, 0.05])
 
 
 _TRICKLED = 1 - 0.95 ** np.arange(1, 4)  # the chance of being in state 1 at each step of trickle(0.05)
