@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sympy import Expr
 
 from bounds.errors import InputError
+from bounds.evidence.budget import REFUTE_LEVEL
 from bounds.evidence.sequential import RateTest, upper_quantile
 from bounds.evidence.verdicts import Verdict
 from bounds.exact import exactly
@@ -113,8 +114,13 @@ def _to_unit(check: Check, setting: Setting, values: Any) -> Any:
 
 def looks(check: Check, setting: Setting) -> list[int]:
     """The numbers of trials after which this case is looked at."""
-    fewest = _FEWEST_FOR_A_MEAN if check.claim.statement.in_expectation else 1
-    return _test(check, setting).looks(max(check.case.trials, fewest))
+    statement, test = check.claim.statement, _test(check, setting)
+    fewest = _FEWEST_FOR_A_MEAN if statement.in_expectation else 1
+    if "quantity" in check.case.known and not (statement.in_expectation or statement.is_chance):
+        fewest = (
+            test.clean_trials(REFUTE_LEVEL) or 1
+        )  # with fewer, trials that all fall short of it would prove nothing
+    return test.looks(max(check.case.trials, fewest))
 
 
 def from_samples(check: Check, setting: Setting, samples: NDArray[np.float64]) -> CaseResult:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy import special, stats
+from scipy.spatial.distance import pdist
 
 import cmdp
 from bounds.definition import Case, claim
@@ -17,7 +18,7 @@ from bounds.instances.observed import HardFamily
 from bounds.statements import modi_lower as says
 from bounds.statements.formulas import value_of
 from bounds.statements.letters import A, H, N, S, T, epsilon
-from bounds.statements.modi_lemmas import g
+from bounds.statements.modi_lemmas import g, phi_min
 from bounds.strategies.observed import hard_families
 from cmdp import observed
 
@@ -26,7 +27,8 @@ _MOST_ROUNDS = 20_000
 
 def symbols(family: HardFamily) -> dict[Any, Any]:
     sizes = {N: len(family.points), S: family.n_bandits + 3, A: family.n_actions, H: family.horizon, T: family.rounds}
-    return {**sizes, g: family.gap, epsilon: family.epsilon}
+    spacing = round(pdist(np.asarray(family.points, dtype=float)).min(initial=math.inf), 12)
+    return {**sizes, phi_min: spacing, g: family.gap, epsilon: family.epsilon}
 
 
 def family_of(gap: float, dimension: int = 0, n_bandits: int = 1, n_actions: int = 2, n_samples: int = 0) -> HardFamily:

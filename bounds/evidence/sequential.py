@@ -50,14 +50,17 @@ class RateTest:
     def of_mean(cls, allowed: float) -> "RateTest":
         return cls(allowed, intervals.mean_lower, intervals.mean_upper)
 
+    def clean_trials(self, level: float) -> int | None:
+        """The fewest trials that are all 0 with at most this chance, at the allowed rate; None if too many."""
+        trials = math.log(level) / math.log1p(-self.allowed) if 0 < self.allowed < 1 else math.inf
+        return math.ceil(trials) if trials <= LOOKS[-1] * LARGEST_FIRST_LOOK else None
+
     def looks(self, at_least: int = 1) -> list[int]:
         """The numbers of trials to look after. The first is the fewest with which all zeros give `holds`.
 
         Where no affordable look could give `holds`, a few trials are still run, as they can refute.
         """
-        clean = math.log(HOLD_LEVEL) / math.log1p(-self.allowed) if 0 < self.allowed < 1 else math.inf
-        affordable = clean <= LOOKS[-1] * LARGEST_FIRST_LOOK
-        first = min(math.ceil(clean), LARGEST_FIRST_LOOK) if affordable else _SMALLEST_USEFUL_LOOK
+        first = min(self.clean_trials(HOLD_LEVEL) or _SMALLEST_USEFUL_LOOK, LARGEST_FIRST_LOOK)
         return [max(first, at_least) * multiple for multiple in LOOKS]
 
     def verdict(self, total: float, trials: int) -> Verdict:

@@ -6,7 +6,7 @@ import sympy
 from sympy import log, oo
 
 from bounds.statements.letters import A, H, N, S, T, epsilon
-from bounds.statements.modi_lemmas import PAPER, g
+from bounds.statements.modi_lemmas import PAPER, g, phi_min
 from bounds.statements.rates import C, Domination
 from bounds.statements.statement import Statement
 
@@ -22,6 +22,7 @@ BAYES = Statement(
     assuming={
         "there is a hard instance": (H >= 3) & (S >= 4) & (A >= 2) & (g > 0) & (2 * g < 1),
         "epsilon is well below the gap": (epsilon > 0) & (2 * _THETA < 1),
+        "the points keep their own instances": phi_min >= 2 * g,
         "each point gets enough episodes": T >= EPISODES_PER_POINT,
     },
     says="With hard instances of gap g at N packing points and T episodes at each, every algorithm makes this many "

@@ -117,7 +117,9 @@ def test_the_tightness_of_a_threshold_is_its_quantile():
 def test_a_measurement_that_misses_its_closed_form_cannot_hold():
     exact = stated(at_most=2, cases=[Case("right", 1, known={"quantity": 1}), Case("wrong", 0, known={"quantity": 1})])
     cases = [Case(name, rate, known={"quantity": 0.1}, trials=400) for name, rate in [("right", 0.1), ("wrong", 0)]]
-    for claim in (exact, stated(coin, failure_probability=0.5, cases=cases)):
+    spreads = [Case(name, spread, known={"quantity": 0.75}) for name, spread in [("right", 1), ("wrong", 0.5)]]
+    quantile = stated(lambda spread, rng: spread * rng.random(), at_most=2, failure_probability=0.25, cases=spreads)
+    for claim in (exact, stated(coin, failure_probability=0.5, cases=cases), quantile):
         report = verify(claim)
         assert [case.verdict for case in report["my.claim"].cases] == ["holds", "undecided"]
         assert report.exit_status == 3
