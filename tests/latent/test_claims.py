@@ -14,7 +14,10 @@ from bounds.claims.hallak_theorem1 import early_exit, trap
 from bounds.exact import exactly
 from bounds.instances.latent import Exploration
 from bounds.report import write_report
+from bounds.workers import Workers
 from cmdp.latent.counts import distances
+
+pytestmark = pytest.mark.xdist_group("latent")  # one worker runs the quick profile for all of these
 
 # The best known share of each bound, from instances that were worked out apart from this code.
 TIGHT = {
@@ -47,7 +50,7 @@ def case_of(id, name):
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     folder = tmp_path_factory.mktemp("latent")
-    write_report(quick(), folder)
+    write_report(quick(), folder, Workers(1))
     return folder
 
 
