@@ -51,6 +51,25 @@ def detour(key: int) -> tuple[cmdp.CMDP, Any]:
     return unpaid([transitions]), np.array([0.5, 0, 1])
 
 
+def long_detour(unpaid_steps: int) -> tuple[cmdp.CMDP, Any]:
+    """The same with two actions and so many unpaid steps. It pays if more than twice as many steps are left."""
+    size = unpaid_steps + 2
+    transitions = np.eye(size)[[*range(1, size), size - 1]][:, None].repeat(2, axis=1)
+    transitions[0, 0] = np.eye(size)[0]
+    return unpaid([transitions]), np.array([0.5, *[0] * unpaid_steps, 1])
+
+
+def cash_out() -> tuple[cmdp.CMDP, Any]:
+    """One context and its arrival[state], where the best action depends on the steps left.
+
+    State 0 pays 1/2. There action 1 earns 1 and then nothing for two steps, so it is best at the last step alone.
+    Episodes start one step before state 0, where the actions are alike.
+    """
+    transitions = np.eye(4)[[1, 2, 3, 0]][:, None].repeat(2, axis=1)
+    transitions[0, 0] = np.eye(4)[0]
+    return unpaid([transitions], np.eye(4)[3]), np.array([0.5, 1, 0, 0])
+
+
 def whole_model(model: UserModel) -> tuple[str, cmdp.CMDP]:
     """A user's contexts, as many as can be compared in pairs, and a name for them."""
     size = min(len(model.contexts), MOST_PAIRED)

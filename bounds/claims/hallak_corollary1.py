@@ -1,15 +1,17 @@
 """CECE's regret from end to end: clustering, exploring, classifying and exploiting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.stats import binom
 
 import cmdp
 import cmdp.latent
 from bounds.claims import _latent_logs as logged
-from bounds.claims._latent_models import LONG_EPISODE, SECOND_PAYS, model_pairs, steer, whole_model
+from bounds.claims._latent_models import LONG_EPISODE, SECOND_PAYS, model_pairs, steer, two_states, whole_model
 from bounds.claims._latent_oracles import is_covered, likely_visits
 from bounds.claims._latent_regret import given_up, regret_symbols, solved
 from bounds.definition import Case, Derivation, claim
@@ -87,12 +89,20 @@ derivation = Derivation(
 
 
 def explicit_cases() -> Iterator[Case]:
-    """A uniform step costs half the gap between the two actions. All else is too rare to show."""
+    """A uniform step costs half the gap between the two actions. After a long exploration nothing else shows."""
     usual = Learning(steer(), (5, 5), 15_000, 3400, SECOND_PAYS, 100, delta=0.05)
     yield Case("steering, T_EC = 100", usual, known={"quantity": 25, "kappa": 0.5, "D": 1})
     lengthy = Learning(steer(), (2, 2), 12_000, 2700, SECOND_PAYS, 3000, delta=0.02)
     yield Case("steering, T_EC = 3,000", lengthy, known={"quantity": 750}, trials=200)
     yield Case("episodes too short", Learning(steer(), (5, 5), 2000, 350, SECOND_PAYS, 100), expected="vacuous")
+    uneven = Learning(
+        two_states([[[0.7, 0.3]] * 2, [[0.2, 0.8]] * 2]), (2, 2), 12_000, 2700, SECOND_PAYS, 100, delta=0.02
+    )
+    yield Case("the second context steers harder", uneven, known={"quantity": 25, "kappa": 0.6, "D": 1})
+    # Here mistakes show: after six misleading steps of eleven, every later step costs 1/2.
+    hasty = replace(lengthy, steps=11)
+    known = {"quantity": 11 / 4 + binom.sf(5, 11, 0.25) * (hasty.length - 11) / 2}
+    yield Case("steering, T_EC = 11", hasty, known=known, trials=1000, profile="full")
 
 
 def explicit_model_cases(model: UserModel) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.stats import binom
 
 from bounds.claims import _latent_logs as logged
@@ -51,6 +52,28 @@ def one_random_row() -> Case:
     return Case("one random row", logs, known={"quantity": quantile, "D": 2}, trials=200)
 
 
+def last_random_row() -> Case:
+    """Only the last context, state and action is random. Its visits are binomial, and so is its error given those."""
+    fork = np.eye(3)[[2, 2, 0]][:, None].repeat(2, axis=1)
+    fork[2, 1] = (0.5, 0.5, 0)
+    logs = Logs(unpaid([rings().transitions[1].repeat(2, axis=1), fork]), (1, 1), 16_000, 850)
+    visits = np.arange(*binom.interval(1 - 1e-9, logs.length // 2, 0.5))
+    chances = binom.pmf(visits, logs.length // 2, 0.5)
+    quantile = brentq(lambda error: 2 * chances @ binom.sf(visits * (1 + error) / 2, visits, 0.5) - logs.delta, 0, 1)
+    return Case("the last row is random", logs, known={"quantity": quantile}, trials=200)
+
+
+def near_twins() -> Case:
+    """The first and last contexts differ in the last row alone.
+
+    With only two contexts, the move to the nearest model mends almost any partition, and hides a blind clusterer.
+    """
+    contexts = two_states([[[1, 0], [0.5, 0.1]], [[0, 1], [0.5, 0.5]], [[1, 0], [0.5, 0.9]]])
+    return Case(
+        "two of three contexts nearly alike", Logs(contexts, (2, 3, 2), 15_000, 2450, delta=0.1), known={"D": 1.6}
+    )
+
+
 def explicit_cases() -> Iterator[Case]:
     yield Case("steering, T = 15,000, H = 10", Logs(steer(), (5, 5), 15_000, 3400, delta=0.05), known={"D": 1})
     yield Case("one fair coin", Logs(coins(0.5), (3,), 4000, 1850, delta=0.05), trials=1000)
@@ -59,6 +82,8 @@ def explicit_cases() -> Iterator[Case]:
     alike = two_states([[[0.5, 0.5], [0.5, 0.1]], [[0.5, 0.5], [0.5, 0.9]]])
     yield Case("contexts that differ in one row", Logs(alike, (2, 3), 10_000, 1600), known={"D": 1.6})
     yield Case("trajectories too short", Logs(steer(), (5, 5), 1000, 150), expected="vacuous")
+    yield last_random_row()
+    yield near_twins()
 
 
 def model_cases(model: UserModel) -> Iterator[Case]:

@@ -184,6 +184,15 @@ def explicit(exploration: Exploration) -> Limited:
     return chance_of(mistaken(nearest), exploration, worst=True)
 
 
+def misleading_rows() -> Case:
+    """Only the last of eight rows tells the contexts apart. One estimate errs in the rest, by more in sum."""
+    truth, estimates = np.full((2, 2, 2, 4), 0.5)
+    estimates[1] = 0.3
+    truth[:, -1, -1] = estimates[:, -1, -1] = (0.1, 0.9)
+    instance = Exploration(two_states(truth), two_states(estimates), 1200, visits=75)
+    return Case("one telling row and seven rough ones", instance, known={"D": 1.6, "epsilon": 0.4})
+
+
 def sampled_cases(covering: bool) -> Iterator[Case]:
     steering = Exploration(steer(), steer(0.725), 400 if covering else 40, visits=62 * covering)
     yield Case("steering", steering, known={"epsilon": 0.05})
@@ -192,6 +201,8 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
     if not covering:  # the fair coin, half the time, is mistaken after 7 or 8 heads, and in one order after 6
         known = {"quantity": Fraction(1 + 8 + 28 // 2, 2 * 256)}
         yield Case("a fair coin and a sure one", exact_models(coins(0.5, 1), 8), known=known, trials=1000)
+    else:
+        yield misleading_rows()
 
 
 def model_cases(covering: bool, model: UserModel) -> Iterator[Case]:
@@ -225,6 +236,13 @@ def explicit_sampled(exploration: Exploration, rng: np.random.Generator) -> bool
     return errs_once(nearest, exploration, rng)
 
 
+def unlike_rows(steps: int) -> Case:
+    """Each action has its own coins. A step of the first context scores -3, -2, 1 or 2 quarters for the second."""
+    scores = np.polynomial.Polynomial([0.25, 0.45, 0, 0, 0.25, 0.05]) ** steps
+    instance = exact_models(two_states([[[0.5, 0.1]] * 2, [[1, 0.9]] * 2]), steps)
+    return Case("rows with unlike gaps", instance, known={"quantity": scores.coef[3 * steps :].sum(), "D": 1})
+
+
 def pairwise_cases() -> Iterator[Case]:
     def tail(steps: int, least: int, heads: Fraction) -> dict[str, Fraction]:
         terms = (math.comb(steps, n) * heads**n * (1 - heads) ** (steps - n) for n in range(least, steps + 1))
@@ -236,6 +254,8 @@ def pairwise_cases() -> Iterator[Case]:
     yield Case("estimates that lean one way", shifted, known=tail(20, 9, Fraction(1, 4)) | {"epsilon": 0.1})
     yield Case("steering", exact_models(steer(), 6), known=tail(6, 3, Fraction(1, 4)))
     yield Case("three coins", exact_models(coins(0.5, 0, 1), 12), known={"quantity": 2 * Fraction(299, 4096)})
+    yield unlike_rows(5)
+    yield Case("the first and last coins are nearest", exact_models(coins(0.4, 1, 0), 12), known={"D": 0.8})
 
 
 @claim(

@@ -12,7 +12,7 @@ import cmdp
 import cmdp.latent
 from bounds.claims._latent_histories import Outcome, Tree
 from bounds.claims._latent_logs import sizes
-from bounds.claims._latent_models import SECOND_PAYS, detour, dials, model_pairs, steer
+from bounds.claims._latent_models import SECOND_PAYS, cash_out, detour, dials, model_pairs, steer, two_states
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms
 from bounds.claims._latent_regret import given_up, regret_symbols, solved
 from bounds.definition import Case, claim
@@ -154,6 +154,18 @@ printed_constant = printed.variant(
 )
 
 
+def failed_clustering(**known: float) -> Case:
+    """One step costs 1/2 and names the context. After a failure, half the episodes lose every later step."""
+    sure = Play(steer(1), steer(1), 1, SECOND_PAYS, 50, failure=0.2, wrong=cmdp.CMDP.of([steer(1)[0]] * 2))
+    return Case("clustering fails one time in five", sure, known={"quantity": 0.5 + 0.2 * 49 / 2, **known})
+
+
+def cashing_out() -> Case:
+    """Exploring costs nothing here, so any regret is a slip: in the start, the steps left, or the policy's clock."""
+    contexts, arrival = cash_out()
+    return Case("cashing out", Play(contexts, contexts, 1, arrival, 40), known={"quantity": 0})
+
+
 def explicit_cases() -> Iterator[Case]:
     yield Case("a stumble, ten actions", trap(10, 10, 7, lasting=False), known={"quantity": 0.9, "span": 0})
     # The trap that breaks the printed bound. Its span is all that is left, so this bound is no help there.
@@ -164,9 +176,12 @@ def explicit_cases() -> Iterator[Case]:
     # One step costs 0.4 and errs with chance 0.1. Each later step in the wrong model costs 0.8.
     steering = Play(steer(0.9), steer(0.9), 1, SECOND_PAYS, 50)
     yield Case("steering", steering, known={"quantity": 0.4 + 0.1 * 0.8 * 49, "delta2": 0.1})
-    sure = Play(steer(1), steer(1), 1, SECOND_PAYS, 50, failure=0.2, wrong=cmdp.CMDP.of([steer(1)[0]] * 2))
-    yield Case("clustering fails one time in five", sure, known={"quantity": 0.5 + 0.2 * 49 / 2, "delta2": 0})
+    yield failed_clustering(delta2=0)
     yield Case("rough estimates", Play(steer(0.9), steer(0.895), 3, SECOND_PAYS, 20), known={"epsilon": 0.01})
+    yield cashing_out()
+    # Only the first context can be mistaken, when its first step goes to state 1.
+    lopsided = two_states([[[0.2, 0.2], [0, 1]], [[1, 1], [0, 1]]])
+    yield Case("one context is mistaken more", Play(lopsided, lopsided, 1, SECOND_PAYS, 40), known={"delta2": 0.2})
 
 
 explicit = claim(
@@ -185,6 +200,8 @@ def sampled_cases() -> Iterator[Case]:
     steering = Play(steer(0.9), steer(0.9), 40, SECOND_PAYS, 120)
     yield Case("steering", steering, known={"quantity": 40 * 0.4}, trials=256)
     yield Case("three contexts", Play(dials(0.85), dials(0.85), 20, np.array([0, 1, 0.25, 0]), 400))
+    yield cashing_out()
+    yield replace(failed_clustering(), trials=512)
 
 
 @claim(
