@@ -99,10 +99,10 @@ def explicit_cases() -> Iterator[Case]:
         two_states([[[0.7, 0.3]] * 2, [[0.2, 0.8]] * 2]), (2, 2), 12_000, 2700, SECOND_PAYS, 100, delta=0.02
     )
     yield Case("the second context steers harder", uneven, known={"quantity": 25, "kappa": 0.6, "D": 1})
-    # Here mistakes show: after six misleading steps of eleven, every later step costs 1/2.
-    hasty = replace(lengthy, steps=11)
-    known = {"quantity": 11 / 4 + binom.sf(5, 11, 0.25) * (hasty.length - 11) / 2}
-    yield Case("steering, T_EC = 11", hasty, known=known, trials=1000, profile="full")
+    # Here mistakes show: after eight misleading steps of fifteen, every later step costs 1/2.
+    hasty = replace(lengthy, steps=15)
+    known = {"quantity": 15 / 4 + binom.sf(7, 15, 0.25) * (hasty.length - 15) / 2}
+    yield Case("steering, T_EC = 15", hasty, known=known, trials=2000, profile="full")
 
 
 def explicit_model_cases(model: UserModel) -> Iterator[Case]:
