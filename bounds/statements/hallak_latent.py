@@ -25,7 +25,7 @@ LIKELY_COVERED = {"uniform play can be shown to visit every state and action oft
 READING = (
     "Assumption 4.3's visits are read as an event, COV, and only failures inside COV are counted. Its condition on T, "
     "whose logarithm is negative as printed, is read as a lower bound. A hidden constant is a factor in front, "
-    "never inside an exponent."
+    "never inside an exponent. Assumption 4.2's norm is L1."
 )
 
 

@@ -1,10 +1,13 @@
 """Slips of one line that meet the bounds on easy cases, each with the quick case that does not let it pass."""
 
 import inspect
+from functools import partial
 
+import numpy as np
 import pytest
 
 import bounds
+import cmdp
 from bounds import assess
 from bounds.claims import _latent_regret
 from bounds.judge import judge
@@ -104,3 +107,18 @@ def test_the_case_catches_the_slip(function, old, new, case, monkeypatch):
     monkeypatch.setattr(assess, "looks", lambda *arguments: looks(*arguments)[:1])
     result = result_of(*case)
     assert result.verdict == "refuted" or "the measuring code is suspect" in result.reason
+
+
+def test_cece_is_never_shown_the_true_models():
+    truth, seen = cmdp.random_cmdp(2, 4, 3, np.random.default_rng(0)), []
+
+    def classifier(counts, models):
+        seen.append(models.copy())
+        return 0
+
+    explorer = partial(latent.explore_uniformly, n_steps=2)
+    agent = latent.Agent(n_contexts=2, explorer=explorer, classifier=classifier)
+    world = latent.World(truth.transitions, np.zeros(4))
+    latent.run_cece(agent, world, [[0, 1], [1]], 5, np.random.default_rng(0))
+    assert (seen[0] == 1 / 4).all()
+    assert np.allclose(seen[-1] * 2520, (seen[-1] * 2520).round())  # frequencies of at most ten transitions
