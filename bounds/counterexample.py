@@ -56,7 +56,7 @@ def record(hearing: Hearing) -> dict[str, Any]:
         "part": claim.part,
         "case": hearing.check.case.name,
         "seed": hearing.check.seed,
-        "trials": hearing.check.case.trials,
+        "trials": max(result.trials, 1),
         "found": {"statement": as_text(claim.statement), "reason": result.reason, "parameters": result.parameters},
         "variant_of": [list(ancestor) for ancestor in claim.ancestors],
         "statement": statement_tree(claim.statement),

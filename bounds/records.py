@@ -1,7 +1,6 @@
 """The results of a run, in the shape of report.json."""
 
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from bounds.evidence.verdicts import Verdict
@@ -117,7 +116,7 @@ class ClaimResult:
     charts: tuple[Chart, ...]
     cases: tuple[CaseResult, ...]
 
-    def surprises(self) -> list[tuple[int, str]]:
+    def surprises(self, on_model: bool) -> list[tuple[int, str]]:
         """What did not go as expected, each with the exit status that it earns."""
         found = []
         for case in self.cases:
@@ -130,7 +129,13 @@ class ClaimResult:
                 found.append((1, f"{said}, so this counterexample no longer reproduces. {case.reason}"))
             elif case.expected and case.verdict != Verdict.HOLDS:
                 found.append((3, f"{said}, where {case.expected} was expected. {case.reason}"))
-        return found
+        if found or on_model or self.verdict == self.expected:
+            return found
+        # Its cases expect nothing, but the claim itself does.
+        said = f"{self.id}: {self.verdict}, where {self.expected} was expected."
+        if self.expected == Verdict.REFUTED:
+            return [(1, said)]
+        return [] if self.verdict == Verdict.HOLDS else [(3, said)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,15 +156,7 @@ class Report:
         return {claim.id: claim for claim in self.claims}[id]
 
     def surprises(self) -> list[tuple[int, str]]:
-        found = [surprise for claim in self.claims for surprise in claim.surprises()]
-        if self.model is None:  # a claim whose cases expect nothing must still reach its own expected verdict
-            for claim in self.claims:
-                if claim.verdict not in (claim.expected, Verdict.REFUTED) and not claim.surprises():
-                    status = 1 if claim.expected == Verdict.REFUTED else 0 if claim.verdict == Verdict.HOLDS else 3
-                    found += [(status, f"{claim.id}: {claim.verdict}, where {claim.expected} was expected.")] * bool(
-                        status
-                    )
-        return found
+        return [each for claim in self.claims for each in claim.surprises(on_model=self.model is not None)]
 
     @property
     def exit_status(self) -> int:
@@ -178,4 +175,4 @@ def _plain(value: Any) -> Any:
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
-    return str(value) if isinstance(value, Verdict | Path) else value
+    return str(value) if isinstance(value, Verdict) else value
