@@ -37,8 +37,8 @@ def as_latex(statement: Statement) -> str:
     relation = r"\geq" if statement.is_lower else r"\leq"
     if statement.failure_probability is None:
         return f"{quantity} {relation} {bound}"
-    chance = latex(1 - shortened(statement.failure_probability, statement))
-    return rf"{quantity} {relation} {bound} \quad \text{{with probability }} {chance}"
+    chance = latex(shortened(statement.failure_probability, statement))
+    return rf"{quantity} {relation} {bound} \quad \text{{except with probability }} {chance}"
 
 
 def as_text(statement: Statement) -> str:
