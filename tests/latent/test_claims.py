@@ -141,7 +141,7 @@ def test_a_bound_shrunk_below_its_tight_case_is_refuted_and_replays(claim, tmp_p
         change = {"at_most": bound * tightest.tightness * (0.75 if claim.statement.is_sampled else 1 - 1e-6)}
     report = bounds.verify(claim.variant("shrunk", cases=[own[tightest.name]], over=None, **change), workers=1)
     assert (report["shrunk"].verdict, report.exit_status) == ("refuted", 1)
-    write_report(report, tmp_path)
+    write_report(report, tmp_path, Workers(1))
     assert bounds.replay(tmp_path / report["shrunk"].counterexample).stands
 
 
