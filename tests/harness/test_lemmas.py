@@ -20,7 +20,7 @@ from cmdp.observed import hard_instance
 
 pytestmark = pytest.mark.xdist_group("lemmas")  # one worker runs the quick profile for all of these
 
-# The best known share of each bound, from hand-built instances that were worked out apart from this code.
+# The best known share of each bound, from instances that were worked out apart from this code.
 TIGHT = {
     "hallak.lemma2.printed": 0.10,
     "hallak.lemma2.explicit": 0.68,

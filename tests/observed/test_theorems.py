@@ -19,7 +19,7 @@ from tests.support import SourceCopy
 pytestmark = pytest.mark.xdist_group("observed")  # one worker runs the quick profile for all of these
 
 PREFIXES = [f"modi.{name}" for name in ("lemma5", *(f"theorem{number}" for number in (4, 6, 7, 9, 10, 16)))]
-# The best known share of each bound, from hand-built instances that were worked out apart from this code.
+# The best known share of each bound, from instances that were worked out apart from this code.
 TIGHT = {
     "modi.lemma5.explicit": 0.99,
     "modi.theorem4.explicit": 0.27,
