@@ -1,7 +1,7 @@
 """numba, with a disk cache that cannot serve old code.
 
 numba checks only the file that defines a cached function, so it would go on running a callee that was edited in
-another file. The cache folder here is named after a digest of the whole package's source instead.
+another file. The cache folder here is named after a digest of all the source that a loop can reach instead.
 """
 
 import functools
@@ -24,12 +24,14 @@ _METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
 _FAST_SUMS = {"reassoc"}  # lets sums be vectorised; NaN and infinity keep their meaning
 
 
-def _cache_folder() -> str | None:
-    """A writable folder for this exact source, or None."""
+@functools.cache
+def _cache_folder(home: Path) -> str | None:
+    """A writable folder for this exact source, or None. A loop calls only into its own folder and the top one."""
     package = Path(__file__).parent
     digest = hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        digest.update(path.relative_to(package).as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
+    for path in sorted({*package.glob("*.py"), *home.glob("*.py")}):
+        name = f"{path.parent.name}/{path.name}"
+        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
     try:
         root = numba.config.CACHE_DIR or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         folder = Path(root, "cmdp-bounds", digest.hexdigest()[:20])
@@ -40,15 +42,12 @@ def _cache_folder() -> str | None:
     return str(folder)
 
 
-_CACHE_FOLDER = _cache_folder()
-
-
 def compiled(function: Function, **options: Any) -> Function:
     """Compile a loop on its first call. Without a writable cache it is compiled anew in each process."""
-    theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _CACHE_FOLDER or theirs  # read once, as the function is decorated
+    folder, theirs = _cache_folder(Path(function.__code__.co_filename).parent), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = folder or theirs  # read once, as the function is decorated
     try:
-        return cast(Function, numba.njit(cache=_CACHE_FOLDER is not None, fastmath=_FAST_SUMS, **options)(function))
+        return cast(Function, numba.njit(cache=folder is not None, fastmath=_FAST_SUMS, **options)(function))
     finally:
         numba.config.CACHE_DIR = theirs
 
