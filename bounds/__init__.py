@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from bounds import instances, strategies
     from bounds.catalogue import find_claims
     from bounds.counterexample import replay
-    from bounds.definition import Case, Claim, Limited, claim
+    from bounds.definition import Case, Claim, claim
     from bounds.errors import InputError
     from bounds.evidence.verdicts import Verdict
     from bounds.judge import check
+    from bounds.measurement import Measured
     from bounds.records import Report
     from bounds.run import verify
     from bounds.statements.statement import Statement
@@ -19,7 +20,7 @@ __all__ = [
     "Case",
     "Claim",
     "InputError",
-    "Limited",
+    "Measured",
     "Report",
     "Statement",
     "Verdict",
@@ -37,7 +38,7 @@ _HOMES = {
     "Case": "definition",
     "Claim": "definition",
     "InputError": "errors",
-    "Limited": "definition",
+    "Measured": "measurement",
     "Report": "records",
     "Statement": "statements.statement",
     "Verdict": "evidence.verdicts",

@@ -1,7 +1,7 @@
 """From measurements to the verdict on one case."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Rational
 from typing import Any
@@ -16,6 +16,8 @@ from bounds.evidence.budget import REFUTE_LEVEL
 from bounds.evidence.sequential import RateTest, upper_quantile
 from bounds.evidence.verdicts import Verdict
 from bounds.exact import exactly
+from bounds.measurement import Measured
+from bounds.metrics import mean_curve, metrics_of
 from bounds.records import CaseResult, Chance
 from bounds.statements.formulas import formula, is_finite, number, sign, text, to_float
 from bounds.statements.statement import ABSOLUTE_ROUNDING, RELATIVE_ROUNDING, Setting, within_rounding
@@ -40,28 +42,49 @@ def without_trials(check: Check, instance: Any, setting: Setting) -> CaseResult 
     if not setting.applies:
         failed = "; ".join(f"{each.name} ({each.numbers})" for each in setting.findings if not each.met)
         return _result(check, setting, Verdict.INAPPLICABLE, f"Not met: {failed}.")
+    if why := _excuse(check, instance, setting):
+        return replace(_result(check, setting, Verdict.VACUOUS, why), excused=True)
     if check.claim.statement.is_sampled:
-        if why := _vacuity(check, setting):
+        if (why := _vacuity(check, setting)) and not check.case.watched:
             return _result(check, setting, Verdict.VACUOUS, why)
         if check.claim.statement.is_chance or not getattr(instance, "deterministic", False):
             return None
-    return replace(_exact(check, instance, setting), evidence="exact")
+    measured = check.measure(instance)
+    if measured.random and check.claim.statement.is_sampled:
+        return None
+    result = replace(_exact(check, instance, setting, measured), evidence="exact")
+    return with_metrics(check, result, [measured])
 
 
-def _exact(check: Check, instance: Any, setting: Setting) -> CaseResult:
-    measured, reach = check.measure(instance)
-    value, exact = formula(measured), False
-    if close := within_rounding(value, setting.bound, setting.scale):
+def _excuse(check: Check, instance: Any, setting: Setting) -> str | None:
+    """Why the plug-ins are not run on this case, if they are not. An instance's `excuse` may give a reason."""
+    if check.excused:
+        return "This part looks inside the built-in algorithm, so it says nothing of a plug-in."
+    excuse = getattr(instance, "excuse", None) if check.plugins else None
+    return excuse(check.plugins.names, to_float(setting.bound)) if excuse else None
+
+
+def with_metrics(check: Check, result: CaseResult, trials: Sequence[Measured]) -> CaseResult:
+    if all(each.reach == 0 for each in trials):
+        return result
+    return replace(result, metrics=metrics_of(check, trials, exact=not result.trials), curve=mean_curve(trials))
+
+
+def _exact(check: Check, instance: Any, setting: Setting, measured: Measured) -> CaseResult:
+    value, exact = formula(measured.value), False
+    close = within_rounding(value, setting.bound, setting.scale)
+    if close and not check.plugins:
         try:
-            if (twin := exactly(instance)) is not None and _is_exact(again := check.measure(twin)[0]):
+            if (twin := exactly(instance)) is not None and _is_exact(again := check.measure(twin).value):
                 setting, value, exact = check.setting(twin), formula(again), True
         except (TypeError, AttributeError):  # the claim's code takes floats only
             pass
     lower = check.claim.statement.is_lower
     broken = value != setting.bound and sign(value - setting.bound) == (-1 if lower else 1)
+    broken = broken and not (close and check.plugins)  # a plug-in works in floats, and is allowed their rounding
     digits = 17 if close and broken else 6
     sides = f"{text(value, digits)} {'><'[lower] if broken else '≤≥'[lower]} {text(setting.bound, digits)}"
-    why = _vacuity(check, setting) or _too_short(reach, setting)
+    why = _vacuity(check, setting) or _too_short(measured.reach, setting)
     if broken and close and not exact and not why:
         verdict, reason = Verdict.UNDECIDED, f"{sides}, by rounding perhaps; it could not be recomputed in fractions."
     elif broken and (exact or not close):
@@ -114,23 +137,27 @@ def _to_unit(check: Check, setting: Setting, values: Any) -> Any:
 
 def looks(check: Check, setting: Setting) -> list[int]:
     """The numbers of trials after which this case is looked at."""
+    if _vacuity(check, setting):  # a watched case
+        return [check.case.trials]
     statement, test = check.claim.statement, _test(check, setting)
     fewest = _FEWEST_FOR_A_MEAN if statement.in_expectation else 1
-    if "quantity" in check.case.known and not (statement.in_expectation or statement.is_chance):
+    if "quantity" in check.known and not (statement.in_expectation or statement.is_chance):
         fewest = (
             test.clean_trials(REFUTE_LEVEL) or 1
         )  # with fewer, trials that all fall short of it would prove nothing
     return test.looks(max(check.case.trials, fewest))
 
 
-def from_samples(check: Check, setting: Setting, samples: NDArray[np.float64]) -> CaseResult:
-    """One look at a sampled case. samples[trial] is the quantity and the most that it could have been."""
-    statement = check.claim.statement
+def from_trials(check: Check, setting: Setting, trials: Sequence[Measured]) -> CaseResult:
+    """One look at a sampled case."""
+    statement, samples = check.claim.statement, np.array([(each.value, each.reach) for each in trials], dtype=float)
+    if why := _vacuity(check, setting):
+        return replace(_result(check, setting, Verdict.VACUOUS, why), trials=len(trials))
     look = _look_at_mean if statement.is_chance or statement.in_expectation else _look_at_threshold
     result, plausible = look(check, setting, *samples.T)
     if result.verdict == Verdict.UNDECIDED and result.trials_needed:
         result = replace(result, reason=f"{result.reason} About {result.trials_needed:,} trials would settle it.")
-    known = check.case.known.get("quantity")
+    known = check.known.get("quantity")
     found = known if known is not None and plausible(float(known)) else result.empirical
     measured = {**setting.values, "quantity": sympy.nan if found is None else number(found)}
     return _against_closed_forms(check, replace(result, trials=len(samples)), measured)
@@ -198,7 +225,7 @@ def _look_at_threshold(
 
 def _against_closed_forms(check: Check, result: CaseResult, measured: dict[str, Expr]) -> CaseResult:
     """A bound is easily met by code that measures too little. A case that knows the answer does not let that pass."""
-    for name, known in check.case.known.items():
+    for name, known in check.known.items():
         if name not in measured:
             raise InputError(f'known has {name!r}, which is neither "quantity" nor one of the symbols')
         if result.verdict == Verdict.HOLDS and not within_rounding(measured[name], formula(known)):
@@ -206,7 +233,7 @@ def _against_closed_forms(check: Check, result: CaseResult, measured: dict[str, 
                 f"The bound is met, but the measuring code is suspect: {name} came to {text(measured[name], 10)}, "
                 f"and its closed form is {text(formula(known), 10)}."
             )
-            return replace(result, verdict=Verdict.UNDECIDED, reason=reason)
+            return replace(result, verdict=Verdict.UNDECIDED, reason=reason, suspect=True)
     return result
 
 
@@ -227,7 +254,7 @@ def _result(
         name=check.name,
         part=check.claim.part,
         verdict=verdict,
-        expected=check.case.expected,
+        expected=None if check.plugins or check.excused else check.case.expected,
         evidence="statistical" if check.claim.statement.is_sampled else "exact",
         reason=reason,
         parameters={

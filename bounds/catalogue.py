@@ -13,6 +13,7 @@ from typing import Any
 import bounds.claims
 from bounds.definition import Claim, Part, RateClaim
 from bounds.errors import InputError, blame_user
+from bounds.plugins import Plugins
 
 
 def built_in() -> list[Part]:
@@ -64,6 +65,32 @@ def with_explicit_versions(chosen: Sequence[Part], known: Sequence[Part]) -> lis
     explicit = [part.explicit for part in chosen if isinstance(part, RateClaim)]
     ids = {part.id for part in explicit}
     return _ordered([*(part for part in known if part.id in ids), *explicit, *chosen])
+
+
+def chosen_parts(
+    claims: str | Part | Iterable[str | Part], files: Sequence[str | Path], plugins: Plugins, notices: list[str]
+) -> list[Part]:
+    """What a run tries. A rate is about the built-in parts, so it is left out, with a notice, where one is replaced."""
+    ours, known = built_in(), catalogue(files)
+    wanted = [claims] if isinstance(claims, str | Part) else list(claims)
+    if files and not wanted:
+        wanted = [part for part in known if part not in ours]
+    elif plugins and not wanted:
+        wanted = [part.id for part in known if isinstance(part, Claim) and set(part.roles) & plugins.names.keys()]
+    parts = with_explicit_versions(select(wanted, known), known)
+    judged = {part.id for part in parts if isinstance(part, Claim) and plugins.taking(part.roles)}
+    rates = {part.id: None for part in parts if isinstance(part, RateClaim) and part.explicit.id in judged}
+    if rates:
+        notices.append(f"Left out, as a plug-in is held to the explicit form: {', '.join(rates)}.")
+    return [part for part in parts if part.id not in rates]
+
+
+def check_roles(parts: Sequence[Part], plugins: Plugins) -> None:
+    """Refuse a plug-in that none of these parts would call: the run could not fail it."""
+    for role, name in plugins.names.items():
+        if not any(isinstance(part, Claim) and role in part.roles for part in parts):
+            takers = ", ".join({part.id: None for part in find_claims() if role in part.roles})
+            raise InputError(f"none of the chosen claims would try the {role} {name}; it is judged by {takers}")
 
 
 def by_id(parts: Iterable[Part]) -> dict[str, list[Part]]:

@@ -9,7 +9,9 @@ import numpy as np
 from sympy import Expr
 
 from bounds.errors import InputError
+from bounds.evidence.budget import FEWEST_COMPARED
 from bounds.evidence.verdicts import Verdict
+from bounds.plugins import ROLES
 from bounds.records import Chart
 from bounds.statements.rates import Divergence, Domination
 from bounds.statements.statement import Statement
@@ -37,7 +39,8 @@ class Case:
 
     expected: the verdict that it should get; None accepts any but the refutation of a claim that should hold.
     known: closed-form values of "quantity" or of symbols, by name. A measurement that disagrees cannot give `holds`.
-    trials: the fewest trials, for a sampled claim.
+    trials: the fewest trials, for a sampled claim. With fewer than 64, `compare` sees only the verdict.
+    watched: it is sampled even where the bound is vacuous, and all its trials are kept, for `compare`.
     profile: "full" leaves it out of the quick profile.
     sweep: an expression in the claim's symbols. The cases that share one give a fitted growth exponent.
     size: its place in the family of the claim's `divergence`.
@@ -48,7 +51,8 @@ class Case:
     _: KW_ONLY
     expected: str | None = Verdict.HOLDS
     known: Mapping[str, Any] = field(default_factory=dict)
-    trials: int = 1
+    trials: int = FEWEST_COMPARED
+    watched: bool = False
     profile: str = "quick"
     sweep: Any = None
     size: int | None = None
@@ -99,10 +103,18 @@ class Claim(Part):
     divergence: Divergence | None = None
     studies: Sequence[Callable[[np.random.Generator], Chart]] = ()
     auxiliary: bool = False
+    roles: Sequence[str] = ()
+    measures: str = "quantity"
+    worse: str | None = None
     ancestors: tuple[tuple[str, str], ...] = ()  # (id, part) of the claims that measure the same thing, nearest first
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "roles", (self.roles,) if isinstance(self.roles, str) else tuple(self.roles))
+        if unknown := [role for role in self.roles if role not in ROLES]:
+            raise InputError(f"claim {self.id}: there is no role {unknown[0]!r}; the roles are {', '.join(ROLES)}")
+        if self.worse not in (None, "higher", "lower", "either"):
+            raise InputError(f"claim {self.id}: worse must be higher, lower or either, not {self.worse!r}")
         if not callable(self.cases):
             object.__setattr__(self, "cases", tuple(self.cases))
 
@@ -148,14 +160,6 @@ class Derivation(Part):
     domination: Domination
 
 
-@dataclass(frozen=True)
-class Limited:
-    """A measurement from a run that could not have shown more than `reach`. Against a higher bound it is vacuous."""
-
-    value: float
-    reach: float
-
-
 def claim(
     id: str,
     statement: Statement | None = None,
@@ -170,6 +174,9 @@ def claim(
     divergence: Divergence | None = None,
     studies: Sequence[Callable[[np.random.Generator], Chart]] = (),
     auxiliary: bool = False,
+    roles: Sequence[str] = (),
+    measures: str = "quantity",
+    worse: str | None = None,
     **wording: Any,
 ) -> Callable[[Callable[..., Any]], Claim]:
     """Declare that the decorated function of an instance meets a bound.
@@ -184,6 +191,9 @@ def claim(
     divergence: the family that refutes a bound with a hidden constant.
     studies: functions of an `rng` that each give a chart for the report.
     auxiliary: this part checks a step of a proof, so its ratio is not the claim's tightness.
+    roles: the roles in which the function takes a plug-in, which it finds with `plugged`.
+    measures: the quantity's name in a comparison.
+    worse: which change in it is a regression: "higher", "lower" or "either". By default, a move towards the bound.
     """
     if unknown := wording.keys() - _STATEMENT_FIELDS:
         raise InputError(f"claim {id} has no keyword {', '.join(sorted(unknown))}")
@@ -204,6 +214,9 @@ def claim(
             divergence=divergence,
             studies=studies,
             auxiliary=auxiliary,
+            roles=roles,
+            measures=measures,
+            worse=worse,
         )
 
     return declare

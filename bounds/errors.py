@@ -18,6 +18,11 @@ class InputError(ValueError):
     """A bad argument, file or claim. The command prints the message and exits with status 2."""
 
 
+def is_users(file: str) -> bool:
+    """Whether this source file is neither ours nor an installed library's."""
+    return not file.startswith(_NOT_THE_USERS)
+
+
 @contextmanager
 def blame_user(doing: str) -> Iterator[None]:
     """Turn an exception that passed through a user's own code into an `InputError` that gives the line.
@@ -28,7 +33,7 @@ def blame_user(doing: str) -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        places = [(each.filename, each.lineno) for each in frames if not each.filename.startswith(_NOT_THE_USERS)]
+        places = [(each.filename, each.lineno) for each in frames if is_users(each.filename)]
         if isinstance(error, SyntaxError):
             places.append((str(error.filename), error.lineno))
         if not places and not isinstance(error, InputError):

@@ -1,6 +1,7 @@
 """Writing outputs so that a failure half way loses nothing."""
 
 import json
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -36,8 +37,9 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def json_text(data: Any) -> str:
-    """Strict JSON: NaN and infinity are errors."""
-    return json.dumps(data, indent=1, allow_nan=False) + "\n"
+    """Strict JSON: NaN and infinity are errors. A list of numbers takes one line."""
+    text = json.dumps(data, indent=1, allow_nan=False)
+    return re.sub(r"\[\n[-+\d.e,\s]+\]", lambda numbers: "".join(numbers[0].split()), text) + "\n"
 
 
 def read_versioned(path: Path, what: str, newest: int) -> dict[str, Any]:

@@ -1,19 +1,21 @@
 """Taking cases from their instances to their verdicts, here or on workers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bounds import assess
 from bounds.definition import Case, Claim
 from bounds.evidence.budget import check_budget
 from bounds.evidence.verdicts import Verdict
 from bounds.generated import WorstOf
+from bounds.measurement import Measured
+from bounds.metrics import fingerprint
+from bounds.plugins import Use, load
 from bounds.records import CaseResult
 from bounds.statements.statement import Setting
 from bounds.trials import Check
@@ -28,12 +30,13 @@ class Hearing:
     setting: Setting | None = None
     result: CaseResult | None = None
     witness: Any = None
-    samples: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
+    trials: list[Measured] = field(default_factory=list)
+    fingerprint: str | None = None
 
 
-def check(claim: Claim, instance: Any, seed: int = 0) -> CaseResult:
+def check(claim: Claim, instance: Any, seed: int = 0, *, use: Use | None = None) -> CaseResult:
     """Try one claim on one instance, in this process."""
-    (hearing,) = judge([Check(claim, Case("given instance", instance, expected=None), seed)], Workers(1))
+    (hearing,) = judge([Check(claim, Case("given instance", instance, expected=None), seed, load(use))], Workers(1))
     assert hearing.result is not None
     return hearing.result
 
@@ -43,7 +46,7 @@ def judge(checks: Sequence[Check], workers: Workers, decided: Callable[[], None]
     check_budget(sum(each.claim.statement.is_sampled for each in checks))
     hearings = [Hearing(each) for each in checks]
     for hearing, opened in zip(hearings, workers.run(partial(_open, each.portable()) for each in checks), strict=True):
-        hearing.setting, hearing.result, hearing.witness = opened
+        hearing.setting, hearing.result, hearing.witness, hearing.fingerprint = opened
         if hearing.result:
             decided()
     while pending := [hearing for hearing in hearings if hearing.result is None]:
@@ -54,14 +57,19 @@ def judge(checks: Sequence[Check], workers: Workers, decided: Callable[[], None]
             if hearing.result:
                 decided()
         next(results, None)  # lets the workers finish the round
+    for hearing in hearings:
+        assert hearing.result is not None
+        given = hearing.check.case.instance
+        drawn = callable(given) or isinstance(given, WorstOf) or hearing.check.case.name.startswith("generated")
+        hearing.result = replace(hearing.result, instance=hearing.fingerprint, drawn=drawn)
     return hearings
 
 
-def _open(check: Check) -> tuple[Setting, CaseResult | None, Any]:
+def _open(check: Check) -> tuple[Setting, CaseResult | None, Any, str]:
     with check.blame():
         given = check.instance()
         instance, setting, result = _worst(_assessed(check, given.instances if isinstance(given, WorstOf) else [given]))
-    return setting, result, instance if result and result.verdict == Verdict.REFUTED else None
+    return setting, result, instance if result and result.verdict == Verdict.REFUTED else None, fingerprint(instance)
 
 
 def _assessed(check: Check, instances: Iterable[Any]) -> Iterator[tuple[Any, Setting, CaseResult | None]]:
@@ -79,23 +87,24 @@ def _worst(assessed: Iterable[tuple[Any, Setting, CaseResult | None]]) -> tuple[
 
 def _next_batches(hearing: Hearing, n_workers: int) -> list[Callable[[], Any]]:
     assert hearing.setting is not None
-    done = len(hearing.samples)
+    done = len(hearing.trials)
     target = next(size for size in assess.looks(hearing.check, hearing.setting) if size > done)
     edges = np.unique(np.linspace(done, target, n_workers + 1).round().astype(int)).tolist()
     return [partial(_sample, hearing.check.portable(), start, stop) for start, stop in pairwise(edges)]
 
 
-def _sample(check: Check, start: int, stop: int) -> NDArray[np.float64]:
+def _sample(check: Check, start: int, stop: int) -> list[Measured]:
     with check.blame():
-        return check.samples(start, stop)
+        return check.trials(start, stop)
 
 
-def _look(hearing: Hearing, batches: Sequence[NDArray[np.float64]]) -> None:
+def _look(hearing: Hearing, batches: Sequence[list[Measured]]) -> None:
     assert hearing.setting is not None
-    hearing.samples = np.concatenate([hearing.samples, *batches])
+    hearing.trials += (trial for batch in batches for trial in batch)
     with hearing.check.blame():
-        result = assess.from_samples(hearing.check, hearing.setting, hearing.samples)
-        last = len(hearing.samples) == assess.looks(hearing.check, hearing.setting)[-1]
-        if result.verdict != Verdict.UNDECIDED or last:
-            hearing.result = result
+        result = assess.from_trials(hearing.check, hearing.setting, hearing.trials)
+        looks = assess.looks(hearing.check, hearing.setting)
+        if result.verdict != Verdict.UNDECIDED or len(hearing.trials) == looks[-1]:
+            # Whether there is a second look depends on the first, so only the first is a sample of fixed size.
+            hearing.result = assess.with_metrics(hearing.check, result, hearing.trials[: looks[0]])
             hearing.witness = hearing.check.instance() if result.verdict == Verdict.REFUTED else None

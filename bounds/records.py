@@ -19,9 +19,29 @@ class Chance:
     high: float
 
 
+@dataclass(frozen=True)
+class Metric:
+    """How many even-numbered and odd-numbered trials gave each of `values`. An exact one has one value and no counts.
+
+    worse: the direction of a regression: "higher", "lower" or "either".
+    """
+
+    name: str
+    worse: str
+    values: list[float]
+    even: list[int]
+    odd: list[int]
+
+
 @dataclass(frozen=True, kw_only=True)
 class CaseResult:
-    """One check. A number is None where there is none, or where it does not fit a float."""
+    """One check. A number is None where there is none, or where it does not fit a float.
+
+    instance: a fingerprint of what was tried. `drawn`: that depends on the seed.
+    suspect: the bound is met, but a measurement misses its closed form.
+    excused: it was not run, as it is too long for a plug-in or asks what only the built-in part can tell.
+    curve: columns by name, each the mean over the trials.
+    """
 
     name: str
     part: str = ""
@@ -40,6 +60,12 @@ class CaseResult:
     trials_needed: int | None = None
     chance: Chance | None = None
     counterexample: str | None = None
+    instance: str | None = None
+    drawn: bool = False
+    suspect: bool = False
+    excused: bool = False
+    metrics: tuple[Metric, ...] = ()
+    curve: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -102,7 +128,10 @@ class Chart:
 
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult:
-    """`implied_constant`, for an O(.), is the hidden constant that the measurements need."""
+    """`implied_constant`, for an O(.), is the hidden constant that the measurements need.
+
+    plugins: the names of the plug-ins that it judged. If there are any, its verdict is about them, not the theorem.
+    """
 
     id: str
     title: str
@@ -115,6 +144,14 @@ class ClaimResult:
     growth: tuple[Growth, ...]
     charts: tuple[Chart, ...]
     cases: tuple[CaseResult, ...]
+    plugins: tuple[str, ...] = ()
+
+    @property
+    def failure(self) -> str:
+        """What a refutation means."""
+        if not self.plugins:
+            return str(Verdict.REFUTED)
+        return f"{' with '.join(self.plugins)} does not meet this guarantee"
 
     def surprises(self, on_model: bool) -> list[tuple[int, str]]:
         """What did not go as expected, each with the exit status that it earns."""
@@ -124,7 +161,7 @@ class ClaimResult:
             if case.verdict == case.expected:
                 continue
             if case.verdict == Verdict.REFUTED and (case.expected or self.expected != Verdict.REFUTED):
-                found.append((1, f"{said}. {case.reason}"))
+                found.append((1, f"{self.id}, case {case.name}: {self.failure}. {case.reason}"))
             elif case.expected == Verdict.REFUTED:
                 found.append((1, f"{said}, so this counterexample no longer reproduces. {case.reason}"))
             elif case.expected and case.verdict != Verdict.HOLDS:
@@ -151,6 +188,7 @@ class Report:
     seconds: float
     versions: dict[str, str]
     counterexamples: dict[str, dict[str, Any]] = field(repr=False)  # the files, by their path in the report's folder
+    plugins: dict[str, str] = field(default_factory=dict)  # names, by role
 
     def __getitem__(self, id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[id]

@@ -15,12 +15,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 import cmdp
-from bounds.catalogue import built_in, by_id, catalogue, select, with_explicit_versions
+from bounds.catalogue import built_in, by_id, check_roles, chosen_parts
 from bounds.definition import PROFILES, Case, Claim, Part, RateClaim
 from bounds.errors import InputError, blame_user
 from bounds.files import check_writable
 from bounds.generated import generated_cases
 from bounds.judge import judge
+from bounds.plugins import NONE, Plugins, Use, load
 from bounds.records import Chart, Report
 from bounds.summing_up import sum_up
 from bounds.trials import Check
@@ -39,32 +40,68 @@ def verify(
     out: str | Path | None = None,
     model: ModelSource | None = None,
     horizon: int | None = None,
+    use: Use | None = None,
     claim_files: Sequence[str | Path] = (),
     progress: bool = False,
 ) -> Report:
     """Try claims and return the report, writing it too if `out` names a folder.
 
-    claims: ids, dotted prefixes of ids, or claim objects. By default, those in `claim_files`, or else all.
+    claims: ids, dotted prefixes of ids, or claim objects. By default, those in `claim_files`; or else those that
+        judge the parts in `use`; or else all.
     workers: the number of processes; by default, one for each core.
     model: a file, an `MDP` or a `CMDP` to try the claims on, in place of their own cases, at this `horizon`.
+    use: your own parts by role, such as {"planner": my_planner}, or as the command's `--use` strings.
     """
-    started = time.perf_counter()
     _check_arguments(profile, seed, workers, model, horizon)
     if out is not None:
         check_writable(Path(out))
-    known = catalogue(claim_files)
-    wanted = [claims] if isinstance(claims, str | Part) else list(claims)
-    if claim_files and not wanted:
-        ours = built_in()
-        wanted = [part for part in known if part not in ours]
-    parts = with_explicit_versions(select(wanted, known), known)
+    plugins, notices = load(use), list[str]()
+    parts = chosen_parts(claims, claim_files, plugins, notices)
     user_model = None if model is None else load_user_model(model, horizon)
-    notices = list(user_model.notices) if user_model else []
+    options = [*(word for file in claim_files for word in ("--claims", str(file))), *plugins.options]
     if user_model:
+        notices += user_model.notices
         parts = _taking_a_model(parts, notices)
+        options += ["--model", user_model.file, "--horizon", str(user_model.horizon)] if user_model.file else []
+    check_roles(parts, plugins)
+    measured = [part for part in parts if isinstance(part, Claim)]
+    judged = {claim.id for claim in measured if plugins.taking(claim.roles)}
+    checks = [
+        Check(claim, case, int(seed), plugins, excused=claim.id in judged and not plugins.taking(claim.roles))
+        for claim in measured
+        for case in _cases(claim, profile, seed, user_model)
+    ]
+    return try_checks(
+        parts,
+        checks,
+        seed=int(seed),
+        profile=profile,
+        pool=Workers(workers or min(joblib.cpu_count(), user_model.most_workers if user_model else MAX_WORKERS)),
+        options=options,
+        out=out,
+        plugins=plugins,
+        model=user_model,
+        notices=notices,
+        progress=progress,
+    )
 
-    checks = [check for part in parts if isinstance(part, Claim) for check in _checks(part, profile, seed, user_model)]
-    pool = Workers(workers or min(joblib.cpu_count(), user_model.most_workers if user_model else MAX_WORKERS))
+
+def try_checks(
+    parts: Sequence[Part],
+    checks: Sequence[Check],
+    *,
+    seed: int,
+    profile: str,
+    pool: Workers,
+    options: Sequence[str] = (),
+    out: str | Path | None = None,
+    plugins: Plugins = NONE,
+    model: UserModel | None = None,
+    notices: Sequence[str] = (),
+    progress: bool = False,
+) -> Report:
+    """Judge these checks of these parts, and give their report."""
+    started = time.perf_counter()
     columns = ("Cases", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), disable=not progress) as bar:
         if progress:
@@ -73,25 +110,23 @@ def verify(
         try:
             hearings = judge(checks, pool, lambda: bar.advance(task))
         except (InputError, cmdp.ModelError) as error:
-            if user_model or not set(parts) <= set(built_in()):
+            if model or plugins or not set(parts) <= set(built_in()):
                 raise
             raise RuntimeError(f"a built-in case could not be run: {error}") from error
-        charts = {} if user_model else _charts(parts, int(seed), pool)
+        charts = {} if model or plugins else _charts(parts, seed, pool)
 
-    summed = [sum_up(group, hearings, charts.get(id, ()), bool(user_model)) for id, group in by_id(parts).items()]
-    options = [word for file in claim_files for word in ("--claims", str(file))]
-    if user_model and user_model.file:
-        options += ["--model", user_model.file, "--horizon", str(user_model.horizon)]
+    summed = [sum_up(group, hearings, charts.get(id, ()), bool(model)) for id, group in by_id(parts).items()]
     report = Report(
-        seed=int(seed),
+        seed=seed,
         profile=profile,
-        model=user_model.summary() if user_model else None,
+        model=model.summary() if model else None,
         options=tuple(options),
         notices=tuple(notices),
         claims=tuple(result for result, _ in summed),
         seconds=round(time.perf_counter() - started, 1),
         versions=_versions(),
         counterexamples={path: file for _, files in summed for path, file in files.items()},
+        plugins=plugins.names,
     )
     if out is not None:
         from bounds.report import write_report  # imports matplotlib
@@ -121,7 +156,7 @@ def _taking_a_model(parts: Sequence[Part], notices: list[str]) -> list[Part]:
     return able
 
 
-def _checks(claim: Claim, profile: str, seed: int, model: UserModel | None) -> list[Check]:
+def _cases(claim: Claim, profile: str, seed: int, model: UserModel | None) -> list[Case]:
     with blame_user(f"the cases of {claim.label}"):
         if model and claim.on_model:
             cases = [replace(case, expected=None) for case in claim.on_model(model)]
@@ -133,7 +168,7 @@ def _checks(claim: Claim, profile: str, seed: int, model: UserModel | None) -> l
             raise InputError(f"{claim.label} has nothing to be tried on; give it cases= or over=")
     if len({case.name for case in cases}) < len(cases):
         raise InputError(f"two cases of {claim.label} have the same name, and would share their random numbers")
-    return [Check(claim, case, int(seed)) for case in cases]
+    return cases
 
 
 def _charts(parts: Sequence[Part], seed: int, pool: Workers) -> dict[str, list[Chart]]:

@@ -46,6 +46,7 @@ def sum_up(
             cases += [rates.domination_case(part)] if cases[-1].verdict.could_fail else []
         elif isinstance(part, Derivation):
             cases.append(rates.domination_case(part))
+    checks = [hearing.check for hearing in hearings if hearing.check.claim in parts]
     result = ClaimResult(
         id=parts[0].id,
         title=parts[0].title,
@@ -58,6 +59,7 @@ def sum_up(
         growth=tuple(growth),
         charts=tuple(charts),
         cases=tuple(cases),
+        plugins=tuple(dict.fromkeys(name for each in checks for name in each.plugins.names.values())),
     )
     return result, files
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import stats
 
 import cmdp
-from bounds.definition import Limited
 from bounds.errors import InputError
 from bounds.instances.observed import CoinFlips, Stream, rounded_down
+from bounds.measurement import Measured
 from bounds.statements.letters import S, d, delta, epsilon
 from bounds.statements.modi_kwik import alpha, x_max
 from bounds.user_model import UserModel
@@ -28,16 +28,16 @@ def stream_symbols(stream: Stream) -> dict[Any, Any]:
     return values if stream.epsilon is None else {**values, epsilon: stream.epsilon}
 
 
-def updates(stream: Stream) -> Limited:
+def updates(stream: Stream) -> Measured:
     """The count does not depend on the labels, so one fixed stream of random numbers will do."""
     made = stream.play(np.random.default_rng(0))
-    return Limited(made.updates, np.inf if made.finished else made.steps)
+    return Measured(made.updates, np.inf if made.finished else made.steps)
 
 
-def error_of(stream: Stream, rng: np.random.Generator, which: str) -> Limited:
+def error_of(stream: Stream, rng: np.random.Generator, which: str) -> Measured:
     """A run with no predictions could not have shown an error."""
     made = stream.play(rng)
-    return Limited(getattr(made, which), np.inf if made.predictions else 0)
+    return Measured(getattr(made, which), np.inf if made.predictions else 0)
 
 
 def at_papers_alpha(contexts: FloatArray, bases: FloatArray, accuracy: float, order: str = "cyclic") -> Stream:

@@ -14,6 +14,7 @@ from bounds.claims._latent_models import rings, whole_model
 from bounds.claims._latent_oracles import TooManyTerms, covered_counts, likely_visits, miss_chance
 from bounds.definition import Case
 from bounds.instances.latent import Logs
+from bounds.plugins import plugged
 from bounds.statements.hallak_latent import D, K, alpha, beta, delta_cov
 from bounds.statements.letters import A, H, S, T, delta
 from bounds.user_model import UserModel
@@ -52,7 +53,8 @@ def shuffled_logs(logs: Logs, rng: np.random.Generator) -> IntArray:
 
 def refined_labels(counts: IntArray, n_contexts: int, rng: np.random.Generator) -> IntArray:
     """The clusterer under test, followed by one move of each trajectory to its nearest model."""
-    return cmdp.latent.reassign(counts, cmdp.latent.cluster_exhaustively(counts, n_contexts, rng), n_contexts)
+    clusterer = plugged("clusterer", cmdp.latent.cluster_exhaustively)
+    return cmdp.latent.reassign(counts, clusterer(counts, n_contexts, rng), n_contexts)
 
 
 def model_error(logs: Logs, counts: IntArray, labels: IntArray) -> float:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 import cmdp
-from bounds.definition import Limited
+from bounds.measurement import Measured
 from cmdp.arrays import FloatArray, IntArray
 
-UNSUMMED = Limited(0, reach=0)  # stands for a sum with too many terms, and makes its case vacuous
+UNSUMMED = Measured(0, reach=0)  # stands for a sum with too many terms, and makes its case vacuous
 
 _MOST_TERMS = 2_000_000
 _MOST_CELLS = 200

@@ -10,8 +10,9 @@ import numpy as np
 
 import cmdp
 from bounds.claims._models import shared_symbols
-from bounds.definition import Case, Claim, Limited, claim
+from bounds.definition import Case, Claim, claim
 from bounds.instances.observed import Run
+from bounds.measurement import Measured
 from bounds.oracles import optimal_value
 from bounds.records import Chart, Series
 from bounds.statements.letters import A, H, S, d, delta, epsilon
@@ -40,27 +41,27 @@ def run_symbols(run: Run) -> dict[Any, Any]:
     }
 
 
-def mistakes(run: Run, rng: np.random.Generator) -> float | Limited:
+def mistakes(run: Run, rng: np.random.Generator) -> float | Measured:
     if not run.max_episodes:
-        return Limited(0, 0)
+        return Measured(0, 0)
     ledger = run.play(rng)
     if ledger.marginal:  # gaps too close to epsilon to call can refute nothing, and confirm nothing
-        return Limited(ledger.mistakes, 0)
+        return Measured(ledger.mistakes, 0)
     if ledger.final_gap is None:
-        return Limited(ledger.mistakes, ledger.episodes)
+        return Measured(ledger.mistakes, ledger.episodes)
     return math.inf if ledger.final_gap > run.threshold else ledger.mistakes
 
 
-def excess(run: Run, rng: np.random.Generator) -> Limited:
+def excess(run: Run, rng: np.random.Generator) -> Measured:
     if not run.max_episodes:
-        return Limited(0, 0)
+        return Measured(0, 0)
     ledger = run.play(rng)
-    return Limited(ledger.excess, 1 - ledger.least_escape)
+    return Measured(ledger.excess, 1 - ledger.least_escape)
 
 
-def final_gap(run: Run, rng: np.random.Generator) -> float | Limited:
+def final_gap(run: Run, rng: np.random.Generator) -> float | Measured:
     gap = run.play(rng).final_gap
-    return Limited(0, 0) if gap is None else gap
+    return Measured(0, 0) if gap is None else gap
 
 
 def pac_claim(

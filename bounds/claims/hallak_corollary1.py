@@ -128,6 +128,8 @@ def explicit_symbols(learning: Learning) -> dict[Any, Any]:
     over=strategies.learnings(),
     cases=explicit_cases,
     on_model=explicit_model_cases,
+    roles=["clusterer"],
+    measures="regret",
 )
 def explicit(learning: Learning, rng: np.random.Generator) -> float:
     world, totals = solved(learning)

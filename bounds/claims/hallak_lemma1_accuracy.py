@@ -9,8 +9,9 @@ from scipy.stats import binom
 from bounds.claims import _latent_logs as logged
 from bounds.claims._latent_models import LONG_EPISODE, coins, dials, model_pairs, rings, steer, two_states
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms, likely_visits
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.latent import Logs, unpaid
+from bounds.measurement import Measured
 from bounds.statements import hallak_latent as says
 from bounds.statements.letters import T
 from bounds.strategies import latent as strategies
@@ -35,13 +36,13 @@ def printed_cases() -> Iterator[Case]:
     on_model=logged.one_of_each,
     divergence=says.ACCURACY_DIVERGENCE,
 )
-def printed(logs: Logs) -> float | Limited:
+def printed(logs: Logs) -> float | Measured:
     try:
         errors = sorted(logged.covered_errors(logs), key=lambda outcome: -outcome[1])
     except TooManyTerms:
         return UNSUMMED
     beyond = np.cumsum([chance for chance, _ in errors]) > 0.5
-    return errors[beyond.argmax()][1] if beyond.any() else Limited(0, reach=0)  # COV is too rare to reach the median
+    return errors[beyond.argmax()][1] if beyond.any() else Measured(0, reach=0)  # COV is too rare to reach the median
 
 
 def one_random_row() -> Case:
@@ -100,6 +101,8 @@ def model_cases(model: UserModel) -> Iterator[Case]:
     over=strategies.logs(),
     cases=explicit_cases,
     on_model=model_cases,
+    roles=["clusterer"],
+    measures="error",
 )
 def explicit(logs: Logs, rng: np.random.Generator, algorithm_rng: np.random.Generator) -> float:
     counts = logged.shuffled_logs(logs, rng)

@@ -13,8 +13,10 @@ import cmdp.latent
 from bounds.claims._latent_logs import MISS, sizes, uniform_counts
 from bounds.claims._latent_models import LONG_EPISODE, coins, dials, model_pairs, steer, two_states, whole_model
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms, covered_counts, likely_visits, miss_chance
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.latent import Exploration
+from bounds.measurement import Measured
+from bounds.plugins import plugged
 from bounds.statements import hallak_latent as says
 from bounds.statements.hallak_latent import T_EC, D, alpha, delta_cov
 from bounds.statements.letters import epsilon, m
@@ -32,7 +34,7 @@ Event = Callable[[IntArray, FloatArray, int], bool]  # of the counts, the models
 
 def nearest(counts: IntArray, models: FloatArray) -> int:
     """The classifier under test."""
-    return cmdp.latent.classify_nearest(counts, models)
+    return plugged("classifier", cmdp.latent.classify_nearest)(counts, models)
 
 
 def symbols(exploration: Exploration, everywhere: bool = True) -> dict[Any, Any]:
@@ -43,7 +45,7 @@ def mistaken(classifier: Classifier) -> Event:
     return lambda counts, models, right: classifier(counts, models) != right
 
 
-def chance_of(event: Event, exploration: Exploration, worst: bool) -> Limited:
+def chance_of(event: Event, exploration: Exploration, worst: bool) -> Measured:
     """The chance of the event in COV: for equally likely contexts, or for the worst context and rotation of models."""
     models, size = exploration.estimates.transitions.astype(np.float64), len(exploration.contexts)
     chances, reaches = [], []
@@ -56,7 +58,7 @@ def chance_of(event: Event, exploration: Exploration, worst: bool) -> Limited:
         for shift in range(size if worst else 1):
             turned, right = np.roll(models, shift, axis=0), (context + shift) % size
             chances.append(sum(chance for chance, counts in outcomes if event(counts, turned, right)))
-    return Limited(max(chances), max(reaches)) if worst else Limited(sum(chances) / size, sum(reaches) / size)
+    return Measured(max(chances), max(reaches)) if worst else Measured(sum(chances) / size, sum(reaches) / size)
 
 
 def errs_once(classifier: Classifier, exploration: Exploration, rng: np.random.Generator) -> bool:
@@ -97,7 +99,7 @@ AS_PRINTED: dict[str, Any] = {
     divergence=says.CLASSIFICATION_DIVERGENCE,
     **AS_PRINTED,
 )
-def printed(exploration: Exploration) -> Limited:
+def printed(exploration: Exploration) -> Measured:
     return chance_of(mistaken(cmdp.latent.classify_likeliest), exploration, worst=False)
 
 
@@ -110,7 +112,7 @@ def printed(exploration: Exploration) -> Limited:
     divergence=says.CLASSIFICATION_DIVERGENCE,
     **AS_PRINTED,
 )
-def printed_nearest(exploration: Exploration) -> Limited:
+def printed_nearest(exploration: Exploration) -> Measured:
     return chance_of(mistaken(nearest), exploration, worst=False)
 
 
@@ -122,7 +124,7 @@ def printed_nearest(exploration: Exploration) -> Limited:
     cases=lambda: [Case("two coins, T_EC = 32", exact_models(coins(0.25, 0.75), 32, 4), expected="refuted")],
     **AS_PRINTED,
 )
-def equation26(exploration: Exploration) -> Limited:
+def equation26(exploration: Exploration) -> Measured:
     half = float(symbols(exploration)[D]) / 2
 
     def near_a_rival(counts: IntArray, models: FloatArray, right: int) -> bool:
@@ -179,8 +181,10 @@ def explicit_cases() -> Iterator[Case]:
     symbols=lambda each: {**symbols(each, everywhere=False), m: each.visits},
     over=strategies.covering_explorations(exact=True),
     cases=explicit_cases,
+    roles=["classifier"],
+    measures="errors",
 )
-def explicit(exploration: Exploration) -> Limited:
+def explicit(exploration: Exploration) -> Measured:
     return chance_of(mistaken(nearest), exploration, worst=True)
 
 
@@ -203,6 +207,9 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
         yield Case("a fair coin and a sure one", exact_models(coins(0.5, 1), 8), known=known, trials=1000)
     else:
         yield misleading_rows()
+        # Errors are too rare in the others for a change to show. Here the bound says nothing, but `compare` does.
+        brief = exact_models(two_states([[[0.5], [0.25]], [[0.5], [0.75]]]), 31, 4)
+        yield Case("a brief look", brief, expected="vacuous", trials=30_000, watched=True)
 
 
 def model_cases(covering: bool, model: UserModel) -> Iterator[Case]:
@@ -231,6 +238,8 @@ def sampled_symbols(exploration: Exploration) -> dict[Any, Any]:
     over=strategies.covering_explorations(exact=False),
     cases=partial(sampled_cases, True),
     on_model=partial(model_cases, True),
+    roles=["classifier"],
+    measures="errors",
 )
 def explicit_sampled(exploration: Exploration, rng: np.random.Generator) -> bool:
     return errs_once(nearest, exploration, rng)
@@ -266,8 +275,9 @@ def pairwise_cases() -> Iterator[Case]:
     symbols=symbols,
     over=strategies.separated_explorations(exact=True),
     cases=pairwise_cases,
+    measures="errors",
 )
-def pairwise(exploration: Exploration) -> Limited:
+def pairwise(exploration: Exploration) -> Measured:
     return chance_of(mistaken(cmdp.latent.classify_pairwise), exploration, worst=True)
 
 
@@ -279,6 +289,7 @@ def pairwise(exploration: Exploration) -> Limited:
     over=strategies.separated_explorations(exact=False),
     cases=partial(sampled_cases, False),
     on_model=partial(model_cases, False),
+    measures="errors",
 )
 def pairwise_sampled(exploration: Exploration, rng: np.random.Generator) -> bool:
     return errs_once(cmdp.latent.classify_pairwise, exploration, rng)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from bounds.claims import _latent_logs as logged
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.latent import Logs
+from bounds.measurement import Measured
 from bounds.statements import hallak_latent as says
 from bounds.statements.letters import epsilon
 
@@ -26,10 +27,10 @@ def cases() -> Iterator[Case]:
     on_model=logged.one_of_each,
     divergence=says.CONFIDENCE_DIVERGENCE,
 )
-def printed(logs: Logs) -> Limited:
+def printed(logs: Logs) -> Measured:
     try:
         errors = list(logged.covered_errors(logs))
     except TooManyTerms:
         return UNSUMMED
     failure = sum(chance for chance, error in errors if error > logs.threshold + 1e-12)  # rounding never counts
-    return Limited(failure, reach=sum(chance for chance, _ in errors))
+    return Measured(failure, reach=sum(chance for chance, _ in errors))

@@ -17,6 +17,7 @@ from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms
 from bounds.claims._latent_regret import given_up, regret_symbols, solved
 from bounds.definition import Case, claim
 from bounds.instances.latent import Play, unpaid
+from bounds.plugins import plugged
 from bounds.statements import hallak_latent_regret as says
 from bounds.statements.formulas import evaluate, number
 from bounds.statements.hallak_latent import EXPLOITATION_EXPLICIT
@@ -24,13 +25,14 @@ from bounds.statements.hallak_latent_regret import T_EC_mean, T_mean, T_min, del
 from bounds.statements.letters import epsilon
 from bounds.strategies import latent as strategies
 from bounds.user_model import UserModel
+from cmdp.arrays import FloatArray, IntArray, Policy
 from cmdp.latent.classify import Classifier
 
 TITLE = "CECE's regret in a mini-batch"
 
 
-def agent(play: Play, classifier: Classifier) -> cmdp.latent.Agent:
-    """The explorer and the exploiter under test."""
+def usual_agent(play: Play, classifier: Classifier = cmdp.latent.classify_nearest) -> cmdp.latent.Agent:
+    """The paper's. Its chance of a mistake is the bound's delta_2, whichever explorer is under test."""
     return cmdp.latent.Agent(
         n_contexts=len(play.contexts),
         explorer=partial(cmdp.latent.explore_uniformly, n_steps=play.steps),
@@ -39,9 +41,21 @@ def agent(play: Play, classifier: Classifier) -> cmdp.latent.Agent:
     )
 
 
-def outcomes(play: Play, models: cmdp.CMDP) -> list[tuple[Outcome, Outcome]]:
+def agent(play: Play, classifier: Classifier = cmdp.latent.classify_nearest) -> cmdp.latent.Agent:
+    """The explorer and the exploiter under test. A plugged-in explorer is asked until it has taken T_EC steps."""
+    usual, theirs = usual_agent(play, classifier), plugged("explorer")
+
+    def explorer(states: IntArray, actions: IntArray, models: FloatArray, steps_left: int) -> Policy:
+        left = min(play.steps - len(actions), steps_left)
+        return theirs(states, actions, models, left) if left > 0 else np.zeros(0)
+
+    exploiter = plugged("exploiter", usual.exploiter)
+    return replace(usual, explorer=explorer if theirs else usual.explorer, exploiter=exploiter)
+
+
+def outcomes(play: Play, models: cmdp.CMDP, player: cmdp.latent.Agent) -> list[tuple[Outcome, Outcome]]:
     """Each context's outcomes with the models in their order and in reverse, so that ties favour none."""
-    player, last = agent(play, cmdp.latent.classify_nearest), len(models) - 1
+    last = len(models) - 1
     return [
         (
             Tree(play, context, player, models.transitions).outcome(context),
@@ -54,7 +68,8 @@ def outcomes(play: Play, models: cmdp.CMDP) -> list[tuple[Outcome, Outcome]]:
 def expectation(play: Play, measure: str) -> Any:
     """The mean of one field of `Outcome`, over contexts, orders, and whether clustering failed."""
     branches = [(1 - play.failure, play.estimates), *([(play.failure, play.wrong)] if play.wrong else [])]
-    terms = (share * getattr(each, measure) for share, ms in branches for pair in outcomes(play, ms) for each in pair)
+    pairs = ((share, pair) for share, models in branches for pair in outcomes(play, models, agent(play)))
+    terms = (share * getattr(each, measure) for share, pair in pairs for each in pair)
     return sum(terms) / (2 * len(play.contexts))
 
 
@@ -85,7 +100,8 @@ def guaranteed_symbols(play: Play) -> dict[Any, Any]:
 
 def explicit_symbols(play: Play) -> dict[Any, Any]:
     try:
-        mistaken = max((first.mistaken + second.mistaken) / 2 for first, second in outcomes(play, play.estimates))
+        pairs = outcomes(play, play.estimates, usual_agent(play))
+        mistaken = max((first.mistaken + second.mistaken) / 2 for first, second in pairs)
     except TooManyTerms:
         mistaken = 1
     return guaranteed_symbols(play) | {delta2: min(mistaken, 1)}
@@ -93,7 +109,7 @@ def explicit_symbols(play: Play) -> dict[Any, Any]:
 
 def printed_symbols(play: Play) -> dict[Any, Any]:
     try:
-        loss = max(each.exploiting for pair in outcomes(play, play.estimates) for each in pair)
+        loss = max(each.exploiting for pair in outcomes(play, play.estimates, usual_agent(play)) for each in pair)
         measured = {zeta: loss, T_mean: expectation(play, "length"), T_EC_mean: expectation(play, "explored")}
     except TooManyTerms:
         measured = {T_mean: play.length, T_EC_mean: play.steps}
@@ -166,6 +182,20 @@ def cashing_out() -> Case:
     return Case("cashing out", Play(contexts, contexts, 1, arrival, 40), known={"quantity": 0})
 
 
+def one_telling_action(action: int) -> Case:
+    """From the start, only this action tells the contexts apart. Uniform play errs only if it misses it three times.
+
+    Where the episode then is, in state 1 or 2, each context pays for another action.
+    """
+    transitions = np.zeros((2, 3, 2, 3))
+    transitions[:, 0, :, 0] = 1
+    for context in range(2):
+        transitions[context, 0, action] = np.eye(3)[1 + context]
+        transitions[context, 1:, context, 1] = transitions[context, 1:, 1 - context, 2] = 1
+    contexts = unpaid(transitions)
+    return Case(f"action {action} tells them apart", Play(contexts, contexts, 3, np.eye(3)[1], 60))
+
+
 def explicit_cases() -> Iterator[Case]:
     yield Case("a stumble, ten actions", trap(10, 10, 7, lasting=False), known={"quantity": 0.9, "span": 0})
     # The trap that breaks the printed bound. Its span is all that is left, so this bound is no help there.
@@ -182,6 +212,7 @@ def explicit_cases() -> Iterator[Case]:
     # Only the first context can be mistaken, when its first step goes to state 1.
     lopsided = two_states([[[0.2, 0.2], [0, 1]], [[1, 1], [0, 1]]])
     yield Case("one context is mistaken more", Play(lopsided, lopsided, 1, SECOND_PAYS, 40), known={"delta2": 0.2})
+    yield from map(one_telling_action, (0, 1))
 
 
 explicit = claim(
@@ -193,6 +224,8 @@ explicit = claim(
     over=strategies.plays(exact=True),
     cases=explicit_cases,
     on_model=model_cases,
+    roles=["explorer", "exploiter"],
+    measures="regret",
 )(regret)
 
 
@@ -211,6 +244,8 @@ def sampled_cases() -> Iterator[Case]:
     symbols=lambda play: guaranteed_symbols(play) | sizes(play.contexts, everywhere=True),
     over=strategies.plays(exact=False),
     cases=sampled_cases,
+    roles=["explorer", "exploiter"],
+    measures="regret",
 )
 def explicit_sampled(play: Play, rng: np.random.Generator) -> float:
     world, totals = solved(play)

@@ -13,12 +13,22 @@ from bounds.claims._known import escape, half_unknown, model_cases, random_known
 from bounds.definition import Case, claim
 from bounds.instances import KnownStates
 from bounds.oracles import optimal_value
+from bounds.plugins import plugged
 from bounds.statements.modi_lemmas import COROLLARY14, P_escape
 from cmdp.arrays import Policy
 
 
 def optimistic_policy(instance: KnownStates) -> Policy:
-    return cmdp.plan(cmdp.induced_mdp(instance.mdp, instance.known), instance.horizon).policy
+    """The planner under test. A plug-in knows of no missing actions, so it is shown a copy of another in their place."""
+    mdp = cmdp.induced_mdp(instance.mdp, instance.known)
+    if (planner := plugged("planner")) is None:
+        return cmdp.plan(mdp, instance.horizon).policy
+    meant = np.where(mdp.available, np.arange(mdp.n_actions), mdp.available.argmax(axis=1)[:, None])
+    shown = np.arange(mdp.n_states)[:, None], meant
+    policy = planner(mdp.transitions[shown], mdp.rewards[shown], instance.horizon)
+    if policy.ndim == 2:
+        return meant[np.arange(mdp.n_states), policy]
+    return np.einsum("hsa,sab->hsb", policy, np.eye(mdp.n_actions)[meant])
 
 
 def lock(length: int, horizon: int, prize: float, rng: np.random.Generator) -> KnownStates:
@@ -76,6 +86,8 @@ def cases() -> Iterator[Case]:
     over=strategies.known_states(),
     cases=cases,
     on_model=model_cases,
+    roles=["planner"],
+    measures="shortfall",
 )
 def shortfall(instance: KnownStates) -> float:
     return optimal_value(instance.mdp, instance.horizon) - cmdp.evaluate(instance.mdp, optimistic_policy(instance))

@@ -10,8 +10,9 @@ import numpy as np
 import cmdp
 from bounds.claims import _rmax
 from bounds.claims._rmax import arms, detour, hidden_room, pac_claim, rare_state, run_symbols, solved
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.observed import RmaxRun
+from bounds.measurement import Measured
 from bounds.statements import modi_rmax as says
 from bounds.statements.formulas import value_of
 from bounds.statements.letters import A, epsilon, m
@@ -66,6 +67,6 @@ printed = explicit[0].implies("modi.lemma5.printed", says.LEMMA5_PRINTED, says.L
 
 
 @claim("modi.lemma5.explicit", says.LEMMA5_ESCAPES, part="escapes", cases=escape_cases, **SHARED)
-def escapes(run: RmaxRun, rng: np.random.Generator) -> Limited:
+def escapes(run: RmaxRun, rng: np.random.Generator) -> Measured:
     ledger = run.play(rng)
-    return Limited(ledger.escapes, ledger.episodes if ledger.final_gap is None else math.inf)
+    return Measured(ledger.escapes, ledger.episodes if ledger.final_gap is None else math.inf)

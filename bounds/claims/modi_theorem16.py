@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from bounds.claims._kwik import error_of, first_prediction_fails, median_lead, stream_symbols, updates
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.observed import CoinFlips, Stream, rounded_down
+from bounds.measurement import Measured
 from bounds.statements import modi_kwik as says
 from bounds.statements.formulas import value_of
 from bounds.statements.letters import d, delta, epsilon
@@ -84,7 +85,7 @@ SHARED: dict[str, Any] = {"title": TITLE, "symbols": symbols, "over": scalar_str
 
 
 @claim("modi.theorem16.explicit", says.THEOREM16_ACCURACY, part="accuracy", cases=cases(False), **SHARED)
-def scalar_error(stream: Stream, rng: np.random.Generator) -> Limited:
+def scalar_error(stream: Stream, rng: np.random.Generator) -> Measured:
     return error_of(stream, rng, "scalar_error")
 
 

@@ -15,8 +15,9 @@ from bounds.claims._kwik import (
     stream_symbols,
     user_rows,
 )
-from bounds.definition import Case, Limited, claim
+from bounds.definition import Case, claim
 from bounds.instances.observed import CoinFlips, Stream, rounded_down
+from bounds.measurement import Measured
 from bounds.statements import modi_kwik as says
 from bounds.statements.letters import S, d, delta, epsilon
 from bounds.statements.tuning import alpha_for
@@ -83,7 +84,7 @@ def printed_model_cases(model: UserModel) -> Iterator[Case]:
     cases=partial(cases, False, False),
     on_model=partial(model_cases, False),
 )
-def raw_error(stream: Stream, rng: np.random.Generator) -> Limited:
+def raw_error(stream: Stream, rng: np.random.Generator) -> Measured:
     return error_of(stream, rng, "raw_error")
 
 
@@ -96,7 +97,7 @@ def raw_error(stream: Stream, rng: np.random.Generator) -> Limited:
     cases=partial(cases, False, True),
     on_model=partial(model_cases, False),
 )
-def projected_error(stream: Stream, rng: np.random.Generator) -> Limited:
+def projected_error(stream: Stream, rng: np.random.Generator) -> Measured:
     return error_of(stream, rng, "projected_error")
 
 

@@ -10,6 +10,10 @@ import typer
 ClaimFiles = Annotated[
     list[Path] | None, typer.Option("--claims", metavar="FILE.py", help="A Python file that defines claims. It is run.")
 ]
+Use = Annotated[
+    list[str] | None,
+    typer.Option("--use", metavar="ROLE=FILE.py:NAME", help="Your own part, in place of the built-in one. It is run."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

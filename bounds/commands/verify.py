@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import bounds
-from bounds.commands.terminal import ClaimFiles, print_table
+from bounds.commands.terminal import ClaimFiles, Use, print_table
 
 
 def verify(
@@ -17,6 +17,7 @@ def verify(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("bounds-report"),
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Try the claims on this table or .npz.")] = None,
     horizon: Annotated[int | None, typer.Option(metavar="N", help="The horizon for --model; 10 by default.")] = None,
+    use: Use = None,
     claim_files: ClaimFiles = None,
 ) -> None:
     """Try claims, all by default, and write the report."""
@@ -30,6 +31,7 @@ def verify(
         out=out,
         model=model,
         horizon=horizon,
+        use=use,
         claim_files=claim_files or (),
         progress=True,
     )
@@ -42,6 +44,7 @@ def verify(
         print(f"Unexpected: {printable(surprise)}")
     for claim in report.claims:
         if claim.counterexample and claim.verdict != claim.expected:
-            print(f"Counterexample to {claim.id}: {out / claim.counterexample}")
+            about = f"{' with '.join(claim.plugins)} on {claim.id}" if claim.plugins else claim.id
+            print(f"Counterexample to {printable(about)}: {out / claim.counterexample}")
     print(f"{headline(report)}. Report: {out / 'report.html'}")
     raise typer.Exit(report.exit_status)

@@ -7,6 +7,9 @@ HOLD_LEVEL = 2.5e-4  # spent on `holds` by each look: 0.1% over a case's looks
 LOOKS = (1, 2, 4, 8)  # a case is looked at after these multiples of its first number of trials
 MAX_LOOKS = 10_000
 
+COMPARE_LEVEL = 1e-6  # shared by all the tests of one comparison
+FEWEST_COMPARED = 64  # trials
+
 
 def check_budget(n_sampled_cases: int) -> None:
     """Refuse a run whose looks could overspend the budget."""

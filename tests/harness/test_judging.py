@@ -157,7 +157,7 @@ def test_every_trial_has_its_own_streams():
         return False
 
     for check in checks:
-        Check(check.claim.variant(check.claim.id, function=note), check.case, check.seed).samples(0, 8)
+        Check(check.claim.variant(check.claim.id, function=note), check.case, check.seed).trials(0, 8)
     assert len(set(draws)) == 4 * 8 * 2
 
 

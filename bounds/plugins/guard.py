@@ -1,0 +1,60 @@
+"""Calling a user's code so that whatever goes wrong in it is reported as theirs, with its line."""
+
+import functools
+import inspect
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bounds.errors import InputError, is_users
+
+
+@dataclass(frozen=True)
+class Guard:
+    """The blame for one plug-in."""
+
+    role: str
+    name: str
+    function: Callable[..., Any]
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Call the plug-in on copies, in floats, which it may keep or overwrite."""
+        return self.watching(self.function)(*map(_copy, arguments))
+
+    def watching(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(*arguments: Any) -> Any:
+            try:
+                return function(*arguments)
+            except (Exception, SystemExit) as error:
+                raise self.fault(f"raised {type(error).__name__}: {error}", function, error) from error
+
+        watched.__wrapped__ = function  # type: ignore[attr-defined]
+        return watched
+
+    def fault(self, what: str, culprit: Any = None, error: BaseException | None = None) -> InputError:
+        """It names the last line run in the plug-in's own file; without one, the line that defines the culprit."""
+        place = _defined_at(culprit) or _defined_at(self.function)
+        frames = traceback.extract_tb(error.__traceback__) if error else []
+        lines = [(each.filename, each.lineno or 0) for each in frames]
+        own = [line for line in lines if place and line[0] == place[0]] or [each for each in lines if is_users(each[0])]
+        place = own[-1] if own else place
+        return InputError(f"the {self.role} {self.name} {what}" + (" ({}, line {})".format(*place) if place else ""))
+
+
+def _copy(argument: Any) -> Any:
+    if not isinstance(argument, np.ndarray):
+        return argument
+    return np.array(argument, dtype=np.float64 if argument.dtype == object else None, order="C")
+
+
+def _defined_at(function: Any) -> tuple[str, int] | None:
+    function = inspect.unwrap(function)
+    if isinstance(function, functools.partial):
+        return _defined_at(function.func)
+    kind = function if isinstance(function, type) else type(function)
+    candidates = [function, *(getattr(kind, name, None) for name in ("__call__", "__init__")), *vars(kind).values()]
+    codes = (getattr(each, "__code__", None) for each in candidates)
+    return next(((code.co_filename, code.co_firstlineno) for code in codes if code), None)
