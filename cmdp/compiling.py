@@ -11,14 +11,16 @@ import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload_method, register_jitable
+from numba.core import cgutils
+from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
+Hook: TypeAlias = Any  # a Python callable in a part, or 0 for none. A compiled loop sees its address
 
 _METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
 _FAST_SUMS = {"reassoc"}  # lets sums be vectorised; NaN and infinity keep their meaning
@@ -81,6 +83,41 @@ def _dispatch(name: str, like: Callable[..., Any]) -> None:
     @functools.wraps(like)
     def implementation(*types: Any) -> Callable[..., Any] | None:
         return _METHODS[name].get(types[0].instance_class)
+
+
+def call(hook: Hook, arguments: tuple[int, ...]) -> None:
+    """Call Python from a compiled loop. An exception ends the loop, and reaches its caller unchanged."""
+    hook(*arguments)
+
+
+@overload(call)
+def _compiled_call(hook: Any, arguments: Any) -> Any:
+    def implementation(hook: Any, arguments: Any) -> None:
+        _call_address(hook, arguments)
+
+    return implementation
+
+
+@intrinsic
+def _call_address(_: Any, address: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        python = context.get_python_api(builder)  # the loops never release the interpreter's lock
+        boxed = [python.long_from_longlong(each) for each in cgutils.unpack_tuple(builder, values[1], len(arguments))]
+        result = python.call_function_objargs(builder.inttoptr(values[0], python.pyobj), boxed)
+        for each in (*boxed, result):
+            python.decref(each)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return numba.types.none(address, arguments), generate
+
+
+def by_address(value: Any) -> Any:
+    """A part as a compiled loop takes it, with an address for each hook. Keep the original until the loop ends."""
+    if isinstance(value, tuple):
+        return type(value)(*map(by_address, value))
+    return id(value) if callable(value) else value
 
 
 def run(loop: Callable[..., None], *arguments: Any) -> None:

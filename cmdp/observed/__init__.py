@@ -4,6 +4,7 @@ from cmdp.observed.contextual import LinearCMDP, SmoothCMDP
 from cmdp.observed.cover_rmax import cover_rmax, rmax_on_cover
 from cmdp.observed.covers import Cover, cover_box, cover_points, pack_box, pack_points
 from cmdp.observed.kwik import kwik_alpha, kwik_rmax, project_onto_simplex
+from cmdp.observed.plugged import PartError, plugged_learner, with_planner, with_regressor
 from cmdp.observed.protocol import Ledger, play
 from cmdp.observed.regression import Predictions, regress
 
@@ -11,6 +12,7 @@ __all__ = [
     "Cover",
     "Ledger",
     "LinearCMDP",
+    "PartError",
     "Predictions",
     "SmoothCMDP",
     "cover_box",
@@ -21,7 +23,10 @@ __all__ = [
     "pack_box",
     "pack_points",
     "play",
+    "plugged_learner",
     "project_onto_simplex",
     "regress",
     "rmax_on_cover",
+    "with_planner",
+    "with_regressor",
 ]

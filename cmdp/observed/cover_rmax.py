@@ -22,6 +22,10 @@ class Pooled(NamedTuple):
     paid: FloatArray  # [ball, state, action]
     ball: IntArray  # [1]: the ball in focus
 
+    @property
+    def counts(self) -> IntArray:
+        return self.visits
+
     def focus(self, context: FloatArray) -> None:
         self.ball[0] = self.cover.locate(context)
 

@@ -85,13 +85,18 @@ class Kwik(NamedTuple):
 @compilable
 def project(row: FloatArray) -> None:
     """Replace `row` by max(row - level, 0), at the level that makes it sum to 1 (Michelot 1986)."""
-    level, kept = -np.inf, len(row) + 1
+    top = row[0]
+    for entry in row:
+        top = max(top, entry)
+    for index in range(len(row)):
+        row[index] -= top  # the projection is the same, and large entries cannot swamp the 1
+    level, kept = -1.0, len(row) + 1
     while True:
         total, count = 0.0, 0
         for entry in row:
             if entry > level:
                 total, count = total + entry, count + 1
-        if count >= kept or count == 0:
+        if count >= kept:
             break
         level, kept = (total - 1) / count, count
     for index in range(len(row)):
@@ -103,7 +108,7 @@ def project_onto_simplex(vector: ArrayLike) -> FloatArray:
     row = numbers("vector", vector)
     if row.ndim != 1 or not len(row):
         raise ModelError(f"vector must have one axis that is not empty, not the shape {row.shape}")
-    row = row - row.max()  # the projection is the same, and large entries cannot swamp the 1
+    row = row.copy()
     project(row)
     return row
 

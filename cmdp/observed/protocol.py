@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cmdp.arrays import BoolArray, FloatArray, IntArray, ModelError, check_count, frozen
-from cmdp.compiling import compiled_in_place, part
+from cmdp.compiling import by_address, compiled_in_place, part
 from cmdp.observed.contextual import LinearCMDP, SmoothCMDP
-from cmdp.observed.kwik import Kwik
-from cmdp.observed.rmax import Rmax
+from cmdp.observed.cover_rmax import Pooled
+from cmdp.observed.plugged import Paired, Plugged, PluggedLearner
+from cmdp.observed.rmax import AT_RANDOM, Rmax
 from cmdp.observed.schedules import Schedule, schedule
 from cmdp.sampling import draw_once
 
@@ -20,6 +21,7 @@ MAX_STEPS = 10**11  # episodes x horizon: hours of work
 MARGIN = 1e-9  # a gap this close to epsilon is too close to call
 
 _EPISODES, _MISTAKES, _MARGINAL, _ESCAPES, _EXCESS, _LEAST_ESCAPE, _FINAL_GAP, _CALM, _WORST_CALM, _TROUBLED = range(10)
+_REGRET = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Ledger:
     final_gap: if the learner can never change again, its largest gap over the contexts; else None. This is the
         terminal certificate: at most epsilon, it makes `mistakes` the count over infinite time.
     curve: [checkpoint, (episodes, mistakes)], at every power of 2 and at the end.
+    regret: the sum of the gaps. `regret_curve` has it at each checkpoint.
+    updates: the samples that an Rmax's model has taken in. It is 0 for a plugged-in learner, as are the escapes.
     """
 
     episodes: int
@@ -42,6 +46,9 @@ class Ledger:
     excess: float
     final_gap: float | None
     curve: IntArray
+    regret: float
+    regret_curve: FloatArray
+    updates: int
 
 
 @part
@@ -70,7 +77,7 @@ class _Truth(NamedTuple):
                         before + weight * self.all_transitions[model, state, action, target]
                     )
 
-    def audit(self, table: IntArray, known: BoolArray) -> tuple[float, float]:
+    def audit(self, table: IntArray, weights: FloatArray, known: BoolArray) -> tuple[float, float]:
         """The policy's gap, and its chance of escape."""
         now, later, (n_states, n_actions) = self.now, self.later, self.rewards.shape
         for state in range(n_states):
@@ -84,10 +91,14 @@ class _Truth(NamedTuple):
                     for target in range(n_states):
                         total += self.transitions[state, action, target] * later[0, target]
                     best = max(best, total)
-                played, escape = self.rewards[state, chosen], 0.0
-                for target in range(n_states):
-                    played += self.transitions[state, chosen, target] * later[1, target]
-                    escape += self.transitions[state, chosen, target] * later[2, target]
+                played, escape = 0.0, 0.0
+                for action in range(n_actions) if chosen == AT_RANDOM else range(chosen, chosen + 1):
+                    weight = weights[step, state, action] if chosen == AT_RANDOM else 1.0
+                    total, leaving = self.rewards[state, action], 0.0
+                    for target in range(n_states):
+                        total += self.transitions[state, action, target] * later[1, target]
+                        leaving += self.transitions[state, action, target] * later[2, target]
+                    played, escape = played + weight * total, escape + weight * leaving
                 now[0, state], now[1, state], now[2, state] = best, played, escape if known[state] else 1.0
         gap, escape = 0.0, 0.0
         for state in range(n_states):
@@ -96,18 +107,27 @@ class _Truth(NamedTuple):
         return gap / len(table), escape
 
     def roll_out(
-        self, table: IntArray, rng: np.random.Generator, states: IntArray, actions: IntArray, rewards: FloatArray
+        self,
+        table: IntArray,
+        weights: FloatArray,
+        rng: np.random.Generator,
+        states: IntArray,
+        actions: IntArray,
+        rewards: FloatArray,
     ) -> None:
         """One episode. A step pays 0 or 1, with the reward as its mean."""
         state = states[0] = draw_once(self.initial, rng.random())
         for step in range(len(table)):
-            action = actions[step] = table[step, state]
+            action = table[step, state]
+            if action == AT_RANDOM:
+                action = draw_once(weights[step, state], rng.random())
+            actions[step] = action
             rewards[step] = rng.random() < self.rewards[state, action]
             state = states[step + 1] = draw_once(self.transitions[state, action], rng.random())
 
 
 def play(
-    learner: Rmax,
+    learner: Rmax | PluggedLearner,
     world: SmoothCMDP | LinearCMDP,
     rng: np.random.Generator,
     *,
@@ -120,8 +140,11 @@ def play(
 
     `order` is cyclic, random, persistent or, for a linear CMDP, hadamard. Without `certify` every episode is played.
     """
-    models, horizon, linear = world.models, len(learner.table), isinstance(world, LinearCMDP)
-    _check(learner, world, max_episodes, order)
+    player = learner.part(world.contexts.shape[1]) if isinstance(learner, PluggedLearner) else learner
+    models, horizon, linear = world.models, len(player.table), isinstance(world, LinearCMDP)
+    _check(player, world, max_episodes, order)
+    certify = bool(certify) and _can_settle(player, len(world.contexts))
+    addressed, watched = by_address(player), isinstance(player, Rmax)
     tables = (
         frozen(np.asarray(each, dtype=np.float64)) for each in (models.transitions, models.rewards, models.initial[0])
     )
@@ -130,14 +153,12 @@ def play(
     truth = _Truth(linear, transitions, rewards, initial, *scratch)
     contexts = schedule(order, world.contexts, int(initial.argmax()), models.n_actions)
     episode = np.zeros(horizon + 1, dtype=np.int64), np.zeros(horizon, dtype=np.int64), np.zeros(horizon)
-    totals, curve = np.zeros(10), []
+    totals, curve = np.zeros(11), np.zeros((MAX_STEPS.bit_length() + 1, 3))
     totals[[_EXCESS, _LEAST_ESCAPE, _FINAL_GAP]] = -np.inf, 1, -1
     while totals[_EPISODES] < max_episodes and totals[_FINAL_GAP] < 0:
-        # In stretches, so that there is a curve and an interrupt is heard.
-        stretch = int(min(max(totals[_EPISODES], 1), 2**22, max_episodes - totals[_EPISODES]))
-        _run(learner, truth, contexts, float(epsilon), stretch, bool(certify), rng, *episode, totals)
-        if (done := int(totals[_EPISODES])).bit_count() == 1 or done == max_episodes or totals[_FINAL_GAP] >= 0:
-            curve.append(totals[[_EPISODES, _MISTAKES]])
+        stretch = int(min(2**22, max_episodes - totals[_EPISODES]))  # so that an interrupt is heard
+        _run(addressed, truth, contexts, float(epsilon), stretch, certify, watched, rng, *episode, totals, curve)
+    curve = curve[: int(totals[_EPISODES] - 1).bit_length() + 1]
     return Ledger(
         episodes=int(totals[_EPISODES]),
         mistakes=int(totals[_MISTAKES]),
@@ -146,8 +167,21 @@ def play(
         least_escape=float(totals[_LEAST_ESCAPE]),
         excess=float(totals[_EXCESS]),
         final_gap=float(totals[_FINAL_GAP]) if totals[_FINAL_GAP] >= 0 else None,
-        curve=np.array(curve, dtype=np.int64),
+        curve=curve[:, :2].astype(np.int64),
+        regret=float(totals[_REGRET]),
+        regret_curve=curve[:, 2],
+        updates=0 if player.model is None else int(player.model.counts.sum()),
     )
+
+
+def _can_settle(learner: Rmax | Plugged, n_contexts: int) -> bool:
+    """Whether a learner that meets no unknown state is sure never to change. A plugged-in part might at any time.
+
+    A planner is held to its word by the memo, if that has room for every context's induced MDP.
+    """
+    if isinstance(learner, Plugged) or isinstance(learner.model, Paired):
+        return False
+    return not learner.planner or n_contexts <= learner.planner.capacity
 
 
 def check_length(steps: int) -> None:
@@ -155,16 +189,19 @@ def check_length(steps: int) -> None:
         raise ModelError(f"this run could take {steps:,} steps; the limit is {MAX_STEPS:,}")
 
 
-def _check(learner: Rmax, world: SmoothCMDP | LinearCMDP, max_episodes: int, order: str) -> None:
+def _check(learner: Rmax | Plugged, world: SmoothCMDP | LinearCMDP, max_episodes: int, order: str) -> None:
     models, model = world.models, learner.model
     check_count("max_episodes", max_episodes)
     check_length(int(max_episodes) * len(learner.table))
-    dimension = len(model.context) if isinstance(model, Kwik) else model.cover.centres.shape[1]
-    built, given = (*learner.rewards.shape, dimension), (*models.rewards.shape[1:], world.contexts.shape[1])
+    if isinstance(model, Pooled):
+        dimension = model.cover.centres.shape[1]
+    else:
+        dimension = len((model.pay if isinstance(model, Paired) else model or learner).context)  # type: ignore[union-attr]
+    built, given = (*learner.weights.shape[1:], dimension), (*models.rewards.shape[1:], world.contexts.shape[1])
     if built != given:
         raise ModelError(f"the learner was built for (states, actions, dimension) = {built}, and the CMDP has {given}")
     if (
-        not isinstance(model, Kwik)
+        isinstance(model, Pooled)
         and model.cover.per_axis
         and not (0 <= world.contexts.min() <= world.contexts.max() <= 1)
     ):
@@ -179,20 +216,22 @@ def _check(learner: Rmax, world: SmoothCMDP | LinearCMDP, max_episodes: int, ord
 
 @compiled_in_place
 def _run(
-    learner: Rmax,
+    learner: Rmax | Plugged,
     truth: _Truth,
     contexts: Schedule,
     epsilon: float,
     n_episodes: int,
     certify: bool,
+    watched: bool,
     rng: np.random.Generator,
     states: IntArray,
     actions: IntArray,
     rewards: FloatArray,
     totals: FloatArray,
+    curve: FloatArray,
 ) -> None:
     """Add episodes to `totals`. After a calm spell, the listed contexts are audited in turn, with no episode played."""
-    n_listed = len(contexts.contexts)
+    n_listed, mark = len(contexts.contexts), 0
     while n_episodes > 0 or totals[_CALM] >= n_listed:
         certifying = int(totals[_CALM]) - n_listed  # the context to audit, if this is not negative
         index = certifying if certifying >= 0 else contexts.advance(learner.model, totals[_TROUBLED] > 0, rng)
@@ -200,7 +239,7 @@ def _run(
             contexts.show(index)
         truth.load(index, contexts.current)
         learner.commit(contexts.current)
-        gap, escape = truth.audit(learner.table, learner.known)
+        gap, escape = truth.audit(learner.table, learner.weights, learner.known)
         totals[_CALM] = totals[_CALM] + 1 if certify and escape == 0 and index >= 0 else 0
         if certifying >= 0:
             totals[_WORST_CALM] = max(gap, totals[_WORST_CALM] if certifying else 0.0)
@@ -208,7 +247,7 @@ def _run(
                 totals[_FINAL_GAP] = totals[_WORST_CALM]
                 return
             continue
-        truth.roll_out(learner.table, rng, states, actions, rewards)
+        truth.roll_out(learner.table, learner.weights, rng, states, actions, rewards)
         learner.observe(contexts.current, states, actions, rewards)
         n_episodes -= 1
         totals[_EPISODES] += 1
@@ -217,4 +256,8 @@ def _run(
         totals[_ESCAPES] += escape
         totals[_EXCESS] = max(totals[_EXCESS], gap - escape)
         totals[_LEAST_ESCAPE] = min(totals[_LEAST_ESCAPE], escape)
-        totals[_TROUBLED] = escape > 0
+        totals[_REGRET] += gap
+        totals[_TROUBLED] = escape > 0 if watched else gap > epsilon + MARGIN
+        while totals[_EPISODES] > 1 << mark:
+            mark += 1
+        curve[mark, 0], curve[mark, 1], curve[mark, 2] = totals[_EPISODES], totals[_MISTAKES], totals[_REGRET]

@@ -1,14 +1,17 @@
 """KWIK regression on its own, as Theorems 9 and 16 have it: one pair, a stream of contexts, and exact errors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmdp.arrays import FloatArray, ModelError, check_count, distributions, frozen, numbers
-from cmdp.compiling import compiled_in_place
+from cmdp.compiling import by_address, compiled_in_place
 from cmdp.observed.contextual import points_of
 from cmdp.observed.kwik import Kwik, kwik, project
+from cmdp.observed.plugged import Regressors, regressors
 from cmdp.observed.protocol import check_length
 from cmdp.observed.schedules import Schedule, schedule
 from cmdp.sampling import draw_once
@@ -20,7 +23,7 @@ _STEPS, _PREDICTIONS, _RAW, _PROJECTED, _SCALAR, _CALM, _FINISHED = range(7)
 class Predictions:
     """The account of one run. The errors are the largest over all predictions made.
 
-    finished: every listed context is known, so the regressor can never change again.
+    finished: every listed context is known, so the regressor can never change again. Never so for a plugged-in one.
     """
 
     steps: int
@@ -43,10 +46,12 @@ def regress(
     noise: float = 0,
     order: str = "cyclic",
     elliptical: bool = False,
+    regressor: Callable[[int, int, float], Any] | None = None,
 ) -> Predictions:
     """Learn an outcome drawn from c'`distributions_of_bases`, and a scalar c'`coefficients` +- `noise`.
 
-    Either may be left out. With the first, contexts lie in the simplex.
+    Either may be left out. With the first, contexts lie in the simplex. `regressor(dimension, n_states, alpha)` makes
+    one to use in place of the built-in one. It learns outcomes alone.
     """
     points = points_of(contexts)
     dimension = points.shape[1]
@@ -58,11 +63,16 @@ def regress(
         raise ModelError(f"the contexts have {dimension} dimensions, so there must be as many bases and coefficients")
     check_count("max_steps", max_steps)
     check_length(max_steps)
-    model, stream = kwik(dimension, bases.shape[1], alpha, elliptical), schedule(order, points)
+    if regressor is not None and slopes.any():
+        raise ModelError("a plugged-in regressor learns outcomes alone, so there can be no coefficients")
+    built_in, stream = kwik(dimension, bases.shape[1], alpha, elliptical), schedule(order, points)
+    model = built_in if regressor is None else regressors(regressor, built_in)
     totals, (truth, row) = np.zeros(7), np.zeros((2, bases.shape[1]))
     while totals[_STEPS] < max_steps and not totals[_FINISHED]:
         stretch = int(min(2**22, max_steps - totals[_STEPS]))  # so that an interrupt is heard
-        _run(model, stream, bases, slopes, float(noise), stretch, rng, truth, row, totals)
+        _run(
+            by_address(model), stream, bases, slopes, float(noise), stretch, regressor is None, rng, truth, row, totals
+        )
     return Predictions(
         steps=int(totals[_STEPS]),
         updates=int(model.counts.sum()),
@@ -76,12 +86,13 @@ def regress(
 
 @compiled_in_place
 def _run(
-    model: Kwik,
+    model: Kwik | Regressors,
     stream: Schedule,
     bases: FloatArray,
     slopes: FloatArray,
     noise: float,
     n_steps: int,
+    certify: bool,
     rng: np.random.Generator,
     truth: FloatArray,
     row: FloatArray,
@@ -89,8 +100,8 @@ def _run(
 ) -> None:
     """Add steps to `totals`. After a calm spell, the listed contexts are asked about in turn, with no label drawn."""
     n_listed, context = len(stream.contexts), stream.current
-    while n_steps > 0 or totals[_CALM] >= n_listed:
-        index = certifying = int(totals[_CALM]) - n_listed
+    while n_steps > 0 or (certify and totals[_CALM] >= n_listed):
+        index = certifying = int(totals[_CALM]) - n_listed if certify else -1
         if certifying >= 0:
             stream.show(index)
         else:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cmdp.arrays import BoolArray, FloatArray, IntArray, check_count, check_size
-from cmdp.compiling import part
+from cmdp.compiling import Hook, call, part
 from cmdp.planning import TIE_TOLERANCE, maximise
+
+AT_RANDOM = -1  # in a table: draw the action from the weights
 
 
 @part
@@ -20,12 +22,14 @@ class Rmax(NamedTuple):
     model: Any
     known: BoolArray  # [state]
     table: IntArray  # [step, state]
+    weights: FloatArray  # [step, state, action]
     wander: IntArray  # [state]: the action to try in an unknown state
     transitions: FloatArray  # of the induced MDP
     rewards: FloatArray
     available: BoolArray
     worth: FloatArray
     totals: FloatArray
+    planner: Hook = 0  # fills `table` and `weights` in place of `maximise`
 
     def commit(self, context: FloatArray) -> None:
         """Set `known` and the policy `table` for this context."""
@@ -47,9 +51,12 @@ class Rmax(NamedTuple):
                     self.rewards[state, action] = 1.0  # optimism: an unknown state absorbs and pays the most
                     for target in range(n_states):
                         row[target] = target == state
-        maximise(
-            self.transitions, self.rewards, self.available, 1.0, TIE_TOLERANCE, self.worth, self.totals, self.table
-        )
+        if self.planner:
+            call(self.planner, ())
+        else:
+            maximise(
+                self.transitions, self.rewards, self.available, 1.0, TIE_TOLERANCE, self.worth, self.totals, self.table
+            )
         for step in range(len(self.table)):
             for state in range(n_states):
                 if not self.known[state]:
@@ -72,6 +79,7 @@ def rmax(model: Any, n_states: int, n_actions: int, horizon: int) -> Rmax:
         model,
         known=np.zeros(n_states, dtype=bool),
         table=np.zeros((horizon, n_states), dtype=np.int64),
+        weights=np.zeros((horizon, n_states, n_actions)),
         wander=np.zeros(n_states, dtype=np.int64),
         transitions=np.zeros((n_states, n_actions, n_states)),
         rewards=np.zeros((n_states, n_actions)),

@@ -5,6 +5,8 @@ random: one of them uniformly, each time.
 persistent: each listed context for as long as the learner can still learn from it, and then the next.
 hadamard: for the simplex, contexts (1 +- x h)/d around its centre, with x just large enough to be unknown, over the
     Hadamard directions h. This forces nearly the most updates possible. When it runs out it turns persistent.
+
+A plugged-in learner has no model to ask. Both adversaries then repeat a listed context until an episode is no mistake.
 """
 
 from typing import Any, NamedTuple
@@ -35,7 +37,7 @@ class Schedule(NamedTuple):
 
     def advance(self, model: Any, troubled: bool, rng: np.random.Generator) -> int:
         """Put the next context in `current`. Gives its index in the list, or -1 for one of the adversary's own."""
-        if not self.place[_SPENT]:
+        if model is not None and not self.place[_SPENT]:
             for _ in range(len(self.directions)):
                 if self.widen(model, self.place[_TURN] // self.n_actions % len(self.directions)):
                     self.place[_TURN] += 1
