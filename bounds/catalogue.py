@@ -68,9 +68,9 @@ def with_explicit_versions(chosen: Sequence[Part], known: Sequence[Part]) -> lis
 
 
 def chosen_parts(
-    claims: str | Part | Iterable[str | Part], files: Sequence[str | Path], plugins: Plugins, notices: list[str]
-) -> list[Part]:
-    """What a run tries. A rate is about the built-in parts, so it is left out, with a notice, where one is replaced."""
+    claims: str | Part | Iterable[str | Part], files: Sequence[str | Path], plugins: Plugins
+) -> tuple[list[Part], list[str]]:
+    """What a run tries, and the ids left out: a rate is about the built-in parts, so it goes where one is replaced."""
     ours, known = built_in(), catalogue(files)
     wanted = [claims] if isinstance(claims, str | Part) else list(claims)
     if files and not wanted:
@@ -80,9 +80,7 @@ def chosen_parts(
     parts = with_explicit_versions(select(wanted, known), known)
     judged = {part.id for part in parts if isinstance(part, Claim) and plugins.taking(part.roles)}
     rates = {part.id: None for part in parts if isinstance(part, RateClaim) and part.explicit.id in judged}
-    if rates:
-        notices.append(f"Left out, as a plug-in is held to the explicit form: {', '.join(rates)}.")
-    return [part for part in parts if part.id not in rates]
+    return [part for part in parts if part.id not in rates], list(rates)
 
 
 def check_roles(parts: Sequence[Part], plugins: Plugins) -> None:

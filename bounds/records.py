@@ -189,6 +189,7 @@ class Report:
     versions: dict[str, str]
     counterexamples: dict[str, dict[str, Any]] = field(repr=False)  # the files, by their path in the report's folder
     plugins: dict[str, str] = field(default_factory=dict)  # names, by role
+    excused: tuple[str, ...] = ()  # the chosen claims that were left out because of them
 
     def __getitem__(self, id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[id]

@@ -55,8 +55,9 @@ def verify(
     _check_arguments(profile, seed, workers, model, horizon)
     if out is not None:
         check_writable(Path(out))
-    plugins, notices = load(use), list[str]()
-    parts = chosen_parts(claims, claim_files, plugins, notices)
+    plugins = load(use)
+    parts, excused = chosen_parts(claims, claim_files, plugins)
+    notices = [f"Left out, as a plug-in is held to the explicit form: {', '.join(excused)}."] if excused else []
     user_model = None if model is None else load_user_model(model, horizon)
     options = [*(word for file in claim_files for word in ("--claims", str(file))), *plugins.options]
     if user_model:
@@ -80,6 +81,7 @@ def verify(
         options=options,
         out=out,
         plugins=plugins,
+        excused=excused,
         model=user_model,
         notices=notices,
         progress=progress,
@@ -96,6 +98,7 @@ def try_checks(
     options: Sequence[str] = (),
     out: str | Path | None = None,
     plugins: Plugins = NONE,
+    excused: Sequence[str] = (),
     model: UserModel | None = None,
     notices: Sequence[str] = (),
     progress: bool = False,
@@ -127,6 +130,7 @@ def try_checks(
         versions=_versions(),
         counterexamples={path: file for _, files in summed for path, file in files.items()},
         plugins=plugins.names,
+        excused=tuple(excused),
     )
     if out is not None:
         from bounds.report import write_report  # imports matplotlib

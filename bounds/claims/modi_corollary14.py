@@ -19,7 +19,7 @@ from cmdp.arrays import Policy
 
 
 def optimistic_policy(instance: KnownStates) -> Policy:
-    """The planner under test. A plug-in knows of no missing actions, so it is shown a copy of another in their place."""
+    """The planner under test. A plug-in knows of no missing actions, so it sees a copy of another in their place."""
     mdp = cmdp.induced_mdp(instance.mdp, instance.known)
     if (planner := plugged("planner")) is None:
         return cmdp.plan(mdp, instance.horizon).policy
