@@ -266,4 +266,5 @@ def _result(
         low=low,
         high=high,
         tightness=tightness,
+        lower=check.claim.statement.is_lower,
     )

@@ -37,6 +37,7 @@ class Metric:
 class CaseResult:
     """One check. A number is None where there is none, or where it does not fit a float.
 
+    lower: the bound is a lower one.
     instance: a fingerprint of what was tried. `drawn`: that depends on the seed.
     suspect: the bound is met, but a measurement misses its closed form.
     excused: it was not run, as it is too long for a plug-in or asks what only the built-in part can tell.
@@ -61,6 +62,7 @@ class CaseResult:
     chance: Chance | None = None
     counterexample: str | None = None
     instance: str | None = None
+    lower: bool = False
     drawn: bool = False
     suspect: bool = False
     excused: bool = False
