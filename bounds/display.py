@@ -34,6 +34,11 @@ def printable(label: str) -> str:
     return "".join(character if character.isprintable() else " " for character in label)
 
 
+def shortened(label: str, most: int) -> str:
+    text = printable(label)
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def tally(claim: ClaimResult) -> str:
     """Such as "7 holds, 1 vacuous"."""
     return _counted([case.verdict for case in claim.cases])

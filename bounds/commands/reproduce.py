@@ -13,24 +13,35 @@ def reproduce(
         typer.Argument(metavar="[EXPERIMENT]", help="hallak.experiment1 or hallak.experiment2. Both if left out."),
     ] = None,
     profile: Annotated[
-        str, typer.Option("--profile", metavar="quick|full", help="full has the paper's sizes and trial counts.")
-    ] = "quick",
+        str | None,
+        typer.Option("--profile", metavar="quick|full", help="quick by default; full has the paper's sizes."),
+    ] = None,
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the results.")] = Path(
         "bounds-report"
     ),
+    stored: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE.json", help="Run nothing: draw the pages of this experiments.json again."),
+    ] = None,
 ) -> None:
     """Run the experiments of Hallak et al. (2015), and say which of their conclusions reproduce."""
     from bounds import experiments
-    from bounds.files import check_writable, write_files
+    from bounds.display import printable
+    from bounds.errors import InputError
+    from bounds.files import check_writable
 
     check_writable(out)
-    results = experiments.reproduce(experiment, profile, progress=_progress)
-    write_files(out, experiments.render(results))
+    if stored and (experiment or profile):
+        raise InputError("--from takes its experiments and its profile from the file; give neither")
+    if stored:
+        results = experiments.read(stored)
+    else:
+        results = experiments.reproduce(experiment, "quick" if profile is None else profile, progress=_progress)
+    experiments.write(results, out)
     for record in results["experiments"]:
-        print(f"{record['title']} ({profile}, {record['n_trials']} trials)")
-        for conclusion in record["conclusions"]:
-            print(f"  {conclusion['verdict']:14}  {conclusion['statement']}")
-        print(f"  {record['headline']}")
+        lines = [f"{record['title']} ({results['profile']}, {record['n_trials']} trials)"]
+        lines += [f"  {each['verdict']:14}  {each['statement']}" for each in record["conclusions"]]
+        print(*map(printable, [*lines, f"  {record['headline']}"]), sep="\n")
     print(f"Wrote {out / 'experiments.html'}, with the data and figures beside it.", file=sys.stderr)
 
 

@@ -1,13 +1,15 @@
 """One figure for each sweep, with a panel for each metric."""
 
-import io
+from functools import partial
 from typing import Any
 
-import matplotlib
 from matplotlib.figure import Figure
 
+from bounds.display import printable
+from bounds.report.drawing import Drawing, draw, legend, panels
+
 # Okabe and Ito's colours, each with its own marker so that the figures also read in grey.
-_STYLES: dict[str, dict[str, Any]] = {
+STYLES: dict[str, dict[str, Any]] = {
     "paper": {"color": "#D55E00", "marker": "s"},
     "ours": {"color": "#0072B2", "marker": "o"},
     "restarted": {"color": "#009E73", "marker": "^"},
@@ -18,12 +20,15 @@ _STYLES: dict[str, dict[str, Any]] = {
 _DODGE = 0.005  # of the axis: methods are drawn this far apart, so that their error bars do not hide each other
 
 
-def sweep_svg(experiment: dict[str, Any], sweep: dict[str, Any]) -> str:
-    """Means over the trials, with error bars of one standard deviation. The same record gives the same text."""
-    figure = Figure(figsize=(9.5, 3.9), layout="constrained")
-    panels = figure.subplots(1, len(experiment["metrics"]), squeeze=False)[0]
-    values, methods = sweep["values"], list(experiment["methods"])
-    for panel, (metric, label) in zip(panels, experiment["metrics"].items(), strict=True):
+def sweep_figure(experiment: dict[str, Any], sweep: dict[str, Any]) -> Drawing:
+    caption = f"{sweep['title']}: mean and one standard deviation of {experiment['n_trials']} trials."
+    return draw(f"{experiment['id']}.{sweep['name']}", caption, partial(_plot, experiment, sweep))
+
+
+def _plot(experiment: dict[str, Any], sweep: dict[str, Any]) -> Figure:
+    metrics, values, methods = experiment["metrics"], sweep["values"], list(experiment["methods"])
+    figure, each = panels(len(metrics), 2.6, columns=len(metrics), left=0.75, top=0.25)
+    for panel, (metric, label) in zip(each, metrics.items(), strict=True):
         for curve in (curve for curve in sweep["curves"] if curve["metric"] == metric):
             method = curve["method"]
             shift = (methods.index(method) - (len(methods) - 1) / 2) * _DODGE * (values[-1] - values[0])
@@ -31,22 +36,14 @@ def sweep_svg(experiment: dict[str, Any], sweep: dict[str, Any]) -> str:
                 [value + shift for value in values],
                 curve["mean"],
                 curve["deviation"],
-                label=experiment["methods"][method],
+                label=printable(experiment["methods"][method]),
                 markersize=4,
                 linewidth=1.4,
                 elinewidth=0.7,
-                capsize=2,
-                **_STYLES[method],
+                **STYLES[method],
             )
-        panel.set(xlabel=sweep["axis"], ylabel=label)
-        panel.locator_params(axis="x", integer=values[-1] > 1)
-        panel.grid(alpha=0.25)
-        panel.spines[["top", "right"]].set_visible(False)
-    figure.suptitle(
-        f"{sweep['title']}: mean and one standard deviation of {experiment['n_trials']} trials", fontsize=11
-    )
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(methods), frameon=False)
-    text = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": "bounds"}):
-        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return text.getvalue()
+        panel.set(xlabel=printable(sweep["axis"]), ylabel=printable(label))
+        panel.locator_params(axis="x", integer=values[-1] > 1, nbins=6)
+        panel.grid()
+    legend(each[0], columns=3)
+    return figure

@@ -1,156 +1,143 @@
 """The plots of a claim: each case's measurement beside its bound, and the growth sweeps."""
 
-import io
 import math
-import textwrap
-import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from itertools import cycle
 from typing import Any
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
-from bounds.display import figure, printable
+from bounds.display import figure, printable, shortened
 from bounds.evidence.verdicts import Verdict
 from bounds.records import CaseResult, Chart, ClaimResult, Growth
+from bounds.report.drawing import BOUND, BROKEN, FAINT, MEASURED, WIDTH, Drawing, draw, legend, panels, plain_ticks
 
-_STYLE: Any = {
-    "svg.fonttype": "none",  # text stays text, which keeps the files small
-    "svg.hashsalt": "cmdp-bounds",
-    "text.parse_math": False,  # labels may come from a user's file
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
-_MEASURED, _BOUND, _BROKEN, _FAINT = "#1769aa", "#222222", "#c62828", "#d8dde3"
-_WIDTH = 8.4  # inches
 _MOST_ROWS = 60
-
-
-@dataclass(frozen=True)
-class Drawing:
-    path: str
-    caption: str
-    svg: str
+_FAR = 1e100  # anything beyond is drawn here
 
 
 def figures_of(claim: ClaimResult) -> list[Drawing]:
     drawings = []
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's own fonts draw the text
-        if cases := [case for case in claim.cases if case.bound is not None]:
-            caption = "Each case's measurement, with its interval if it is sampled, beside its bound."
-            drawings.append(Drawing(f"figures/{claim.id}.svg", caption, _svg(_cases(cases))))
-        if claim.growth:
-            caption = "Growth of the measurement and of the formula. A hidden constant is drawn as 1."
-            drawings.append(Drawing(f"figures/{claim.id}-growth.svg", caption, _svg(_growth(claim.growth))))
-        for number, chart in enumerate(claim.charts, start=1):
-            drawings.append(Drawing(f"figures/{claim.id}-chart{number}.svg", chart.caption, _svg(_chart(chart))))
+    if cases := [case for case in claim.cases if case.bound is not None]:
+        caption = "Each case's measurement beside its bound. A sampled case has an interval; the others are exact."
+        if len(cases) > _MOST_ROWS:
+            caption += f" These are the {_MOST_ROWS} tightest of {len(cases)}."
+            cases.sort(key=lambda case: (case.verdict != Verdict.REFUTED, -(case.tightness or 0)))
+        drawings.append(draw(claim.id, caption, partial(_cases, cases[:_MOST_ROWS])))
+    if sweeps := [sweep for sweep in claim.growth if sweep.fitted is not None]:
+        caption = "Growth of the measurement and of the bound, on logarithmic axes. A hidden constant is drawn as 1."
+        drawings.append(draw(f"{claim.id}-growth", caption, partial(_growth, sweeps)))
+    for number, chart in enumerate(claim.charts, start=1):
+        caption = f"{chart.caption} An illustration, with no bearing on the verdict."
+        drawings.append(draw(f"{claim.id}-chart{number}", caption, partial(_chart, chart)))
     return drawings
 
 
-def _svg(drawn: Figure) -> str:
-    output = io.StringIO()
-    drawn.savefig(output, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-    return output.getvalue()
+def _floats(values: Iterable[float | None], missing: float = math.nan) -> Any:
+    return np.clip([missing if value is None else value for value in values], -_FAR, _FAR)
 
 
-def _floats(values: Iterable[float | None]) -> Any:
-    return np.array([math.nan if value is None else max(min(value, 1e100), -1e100) for value in values])
+def _inches(labels: Sequence[str]) -> float:
+    """The width of the widest."""
+    longest = sorted(labels, key=len)[-4:]
+    return max(text_to_path.get_text_width_height_descent(each, FontProperties(), False)[0] for each in longest) / 72
 
 
 def _cases(cases: Sequence[CaseResult]) -> Figure:
-    if len(cases) > _MOST_ROWS:
-        cases = sorted(cases, key=lambda case: (case.verdict != Verdict.REFUTED, -(case.tightness or 0)))[:_MOST_ROWS]
-    drawn = Figure(figsize=(_WIDTH, 1.05 + 0.24 * len(cases)), layout="constrained")
-    axes, rows = drawn.subplots(), np.arange(len(cases))
-    bound, measured, low, high = (
-        _floats(getattr(case, name) for case in cases) for name in ("bound", "empirical", "low", "high")
-    )
-    axes.hlines(rows, measured, bound, color=_FAINT, linewidth=4)
-    axes.plot(bound, rows, "|", color=_BOUND, markersize=13, markeredgewidth=2, label="bound")
-    if (sampled := np.array([case.evidence == "statistical" for case in cases])).any():
-        axes.hlines(rows[sampled], low[sampled], high[sampled], color=_MEASURED, linewidth=1.3, label="interval")
+    labels = [shortened(case.name, 72) + f" ({case.verdict})" * (not case.verdict.could_fail) for case in cases]
+    drawn, (axes,) = panels(1, 0.2 + 0.22 * len(cases), left=min(0.45 + _inches(labels), WIDTH - 2))
+    rows = np.arange(len(cases))
+    bound, measured = _floats(case.bound for case in cases), _floats(case.empirical for case in cases)
+    low, high = _floats((case.low for case in cases), -_FAR), _floats((case.high for case in cases), _FAR)
+    sampled = np.array([case.evidence == "statistical" and case.low != case.empirical for case in cases])
+    sampled |= np.isfinite(measured) & (high != measured)
+    _value_axis(axes, np.concatenate([bound, measured]), np.concatenate([low[sampled], high[sampled]]))
+    axes.hlines(rows, measured, bound, color=FAINT, linewidth=4)
+    axes.plot(bound, rows, "|", color=BOUND, markersize=13, markeredgewidth=2, label="bound")
+    if sampled.any():
+        ends = np.clip([low[sampled], high[sampled]], *axes.get_xlim())
+        axes.hlines(rows[sampled], ends[0], ends[1], color=MEASURED, linewidth=1.3, label="interval")
     broken = np.array([case.verdict == Verdict.REFUTED for case in cases])
-    axes.plot(measured[~broken], rows[~broken], "o", color=_MEASURED, markersize=4.5, label="measured")
+    if not broken.all():
+        axes.plot(measured[~broken], rows[~broken], "o", color=MEASURED, markersize=4.5, label="measured")
     if broken.any():
-        axes.plot(
-            measured[broken], rows[broken], "X", color=_BROKEN, markersize=8, label="measured, breaking the bound"
-        )
-    labels = [
-        textwrap.shorten(printable(case.name), 72, placeholder="…")
-        + f" ({case.verdict})" * (not case.verdict.could_fail)
-        for case in cases
-    ]
-    axes.set_yticks(rows, labels)
-    axes.set_ylim(len(cases) - 0.4, -0.6)
-    axes.set_ylabel("case")
-    _value_axis(axes, np.concatenate([bound, measured]), zero=bool((low <= 0).any()))
-    drawn.legend(loc="outside upper right", ncols=4)
+        axes.plot(measured[broken], rows[broken], "X", color=BROKEN, markersize=8, label="measured, breaking the bound")
+    for row, label in enumerate(labels):  # far cheaper than ticks
+        axes.text(-0.012, row, label, ha="right", va="center", transform=axes.get_yaxis_transform())
+    axes.set(yticks=[], ylim=(len(cases) - 0.3, -0.7), ylabel="case")
+    legend(axes)
     return drawn
 
 
-def _value_axis(axes: Axes, values: Any, zero: bool) -> None:
+def _value_axis(axes: Axes, values: Any, ends: Any) -> None:
     """Linear for a narrow range. A wide one is logarithmic, with a linear stretch at its foot if 0 is among them."""
-    sizes = np.abs(values[np.isfinite(values) & (np.abs(values) > 1e-100)])
+    values = values[np.isfinite(values)]
+    shown = np.concatenate([values, ends[np.abs(ends) < _FAR]])
+    sizes = np.abs(values[np.abs(values) > 1 / _FAR])
     wide = len(sizes) > 0 and sizes.max() > 30 * sizes.min()
-    if wide and (zero or (values <= 1e-100).any()):
-        least, most = math.floor(math.log10(sizes.min())), math.ceil(math.log10(sizes.max()))
-        stride = math.ceil((most - least + 1) / 6)
+    if not wide:
+        margin = 0.05 * max(np.ptp(shown), 0.2 * np.abs(shown).max()) or 1
+        axes.set_xlim(shown.min() - margin, shown.max() + margin)
+        axes.locator_params(axis="x", nbins=5)
+    elif shown.min() <= 1 / _FAR:
+        least, most = math.floor(math.log10(sizes.min())), math.ceil(math.log10(np.abs(shown).max()))
+        stride = math.ceil((most - least + 1) / (3 if shown.min() < -(10.0**least) else 5))
+        ticks = [10.0**power for power in range(least, most + 1, stride)]
         axes.set_xscale("symlog", linthresh=10.0**least, linscale=stride)
-        axes.set_xticks([0, *(10.0**power for power in range(least, most + 1, stride))])
-        axes.set_xlim(min(2 * np.nanmin(values), -0.3 * 10.0**least), 2 * sizes.max())
-    elif wide:
+        axes.set_xticks([*(-tick for tick in ticks), 0, *ticks])
+        axes.set_xlim(min(1.5**stride * shown.min(), -0.3 * ticks[0]), max(1.5**stride * shown.max(), 0.3 * ticks[0]))
+    else:
+        margin = (shown.max() / sizes.min()) ** 0.04
         axes.set_xscale("log")
-        axes.set_xlim(sizes.min() / 5, sizes.max() * 2)  # an interval may reach far lower than any measurement
-    axes.set_xlabel("value (logarithmic scale)" if wide else "value")
-    _plain_ticks(axes.xaxis)
-    axes.grid(axis="x", color="#eef1f4")
-    axes.set_axisbelow(True)
-
-
-def _plain_ticks(axis: Any) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
+        axes.set_xlim(max(shown.min(), sizes.min() / 10) / margin, shown.max() * margin)  # an interval may go far lower
+    axes.set_xlabel("the quantity" + " (logarithmic scale)" * bool(wide))
+    plain_ticks(axes.xaxis)
+    axes.grid(axis="x")
 
 
 def _growth(sweeps: Sequence[Growth]) -> Figure:
-    rows = math.ceil(len(sweeps) / 2)
-    drawn = Figure(figsize=(_WIDTH, 0.3 + 2.6 * rows), layout="constrained")
-    for place, sweep in enumerate(sweeps, start=1):
-        axes = drawn.add_subplot(rows, 2, place, xscale="log", yscale="log", ylabel="value")
-        axes.plot(sweep.sizes, _floats(sweep.bound), "_-", color=_BOUND, label="formula")
-        axes.plot(sweep.sizes, _floats(sweep.empirical), "o", color=_MEASURED, label="measured")
-        axes.vlines(sweep.sizes, _floats(sweep.low), _floats(sweep.high), color=_MEASURED)
-        axes.set_xticks([float(f"{size:.3g}") for size in sweep.sizes])
-        axes.set_xlabel(printable(sweep.variable))
+    drawn, each = panels(len(sweeps), 1.8, columns=min(len(sweeps), 2), top=0.4)
+    for axes, sweep in zip(each, sweeps, strict=True):
+        axes.set(xscale="log", yscale="log", xlabel=shortened(sweep.variable, 40), ylabel="the quantity")
+        bound, measured = _floats(sweep.bound), _floats(sweep.empirical)
+        low, high = _floats(sweep.low, 0), _floats(sweep.high, _FAR)
+        shown = np.concatenate([bound, measured, low, high[high < _FAR]])
+        least, most = np.clip([shown[shown > 0].min(), np.nanmax(shown)], 1 / _FAR, _FAR)
+        margin = max((most / least) ** 0.07, 1.1)
+        axes.set_ylim(least / margin, most * margin)
+        axes.plot(sweep.sizes, np.where(bound > 0, bound, np.nan), "_-", color=BOUND, label="bound")
+        axes.plot(sweep.sizes, np.where(measured > 0, measured, np.nan), "o", color=MEASURED, label="measured")
+        ends = np.clip([low, high], *axes.get_ylim())
+        axes.vlines(sweep.sizes, ends[0], ends[1], color=MEASURED, label="interval, if sampled")
         exponents = f"exponent {figure(sweep.fitted, 3)} measured, {figure(sweep.printed, 3)} in the formula"
-        axes.set_title(f"{printable(sweep.part)}: {exponents}".removeprefix(": "), fontsize=9)
-        _plain_ticks(axes.xaxis)
-        _plain_ticks(axes.yaxis)
-    drawn.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=2)
+        axes.set_title(f"{shortened(sweep.part, 40)}\n{exponents}".strip())
+        plain_ticks(axes.xaxis)
+        plain_ticks(axes.yaxis)
+        if len(sweep.sizes) <= 6:
+            axes.set_xticks(sweep.sizes, [figure(size, 3) for size in sweep.sizes])
+    legend(each[0])
     return drawn
 
 
 def _chart(chart: Chart) -> Figure:
-    drawn = Figure(figsize=(_WIDTH, 3.4), layout="constrained")
-    axes = drawn.add_subplot(xscale="log" if chart.log_x else "linear", yscale="log")
+    labels = [shortened(series.label, 50) for series in chart.series]
+    drawn, (axes,) = panels(1, 2.6, right=0.7 + _inches(["", *labels]))
+    axes.set(xscale="log" if chart.log_x else "linear", yscale="log")
     markers, colour = cycle("osD^vP"), -1
     for series in chart.series:  # a bound takes the colour of the measurement before it
         colour += not series.formula
         marked = {"linestyle": "--"} if series.formula else {"marker": next(markers)}
         style: Any = {"color": f"C{max(colour, 0)}", "markevery": len(series.x) // 12 + 1, **marked}
-        axes.plot(series.x, [value or math.nan for value in series.y], label=printable(series.label), **style)
+        axes.plot(series.x, _floats(value or None for value in series.y), **style)
     if not chart.log_x:
         axes.set_xticks(sorted({x for series in chart.series for x in series.x}))
     axes.set(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
-    _plain_ticks(axes.xaxis)
-    _plain_ticks(axes.yaxis)
-    drawn.legend(loc="outside right upper")
+    plain_ticks(axes.xaxis)
+    plain_ticks(axes.yaxis)
+    axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1))
     return drawn

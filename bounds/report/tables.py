@@ -1,40 +1,24 @@
 """cases.csv and summary.md."""
 
-import csv
-import io
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bounds.display import MARKS, headline, printable, ratio, tally
+from bounds.display import MARKS, headline, ratio, tally
 from bounds.records import Report
-from bounds.report.figures import Drawing
+from bounds.report.drawing import Drawing
+from bounds.report.escaping import csv_text, markdown_text
 
 _NUMBERS = ("bound", "empirical", "low", "high", "tightness", "trials")
 
 
 def cases_csv(report: Report) -> str:
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(["claim", "case", "verdict", "expected", "evidence", *_NUMBERS, "parameters", "reason"])
+    rows: list[list[Any]] = [["claim", "case", "verdict", "expected", "evidence", *_NUMBERS, "parameters", "reason"]]
     for claim in report.claims:
         for case in claim.cases:
             parameters = " ".join(f"{name}={value}" for name, value in case.parameters.items())
             row = [claim.id, case.name, case.verdict, case.expected, case.evidence]
-            writer.writerow(map(csv_cell, [*row, *(getattr(case, name) for name in _NUMBERS), parameters, case.reason]))
-    return output.getvalue()
-
-
-def csv_cell(value: Any) -> Any:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$&~#!]", r"\\\g<0>", printable(text))
+            rows.append([*row, *(getattr(case, name) for name in _NUMBERS), parameters, case.reason])
+    return csv_text(rows)
 
 
 def summary_markdown(report: Report, figures: Mapping[str, Sequence[Drawing]]) -> str:
@@ -49,7 +33,7 @@ def summary_markdown(report: Report, figures: Mapping[str, Sequence[Drawing]]) -
             lines += ["", f"## {heading}", "", *(f"- {markdown_text(note)}" for note in notes)]
     lines += ["", "## Verdicts", "", "| claim | bounds | verdict | expected | tightness | cases |", "|---" * 6 + "|"]
     for claim in report.claims:
-        name = f"[`{claim.id}`]({figures[claim.id][0].path})" if figures[claim.id] else f"`{claim.id}`"
+        name = f"[`{claim.id}`]({figures[claim.id][0].path()})" if figures[claim.id] else f"`{claim.id}`"
         verdict = f"{MARKS[claim.verdict]} {claim.verdict}"
         verdict += f" ([counterexample]({claim.counterexample}))" if claim.counterexample else ""
         cells = (name, markdown_text(claim.title), verdict, claim.expected, ratio(claim.tightness), tally(claim))

@@ -1,11 +1,11 @@
 """The report's files, and counterexamples."""
 
-import base64
 import csv
 import json
 import re
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -50,7 +50,9 @@ def contents(folder):
 def test_the_folder_holds_the_contracts_files_and_fields(tmp_path):
     report = bounds.verify("modi.lemma12", workers=1, seed=3, out=tmp_path)
     written = json.loads((tmp_path / "report.json").read_text(), parse_constant=pytest.fail)
-    assert written.pop("files") == ["figures/modi.lemma12.explicit.svg", "figures/modi.lemma12.printed.svg"]
+    on_disk = {path.relative_to(tmp_path).as_posix() for path in contents(tmp_path)}
+    assert {*written.pop("files"), "report.json"} == on_disk
+    assert on_disk > {"figures/modi.lemma12.explicit.svg", "figures/modi.lemma12.printed.pdf"}
     assert written == report.to_dict()
     assert (written["format"], written["seed"], written["profile"]) == (1, 3, "quick")
     assert written["claims"][0].keys() >= {"id", "verdict", "expected", "tightness", "counterexample", "cases"}
@@ -64,7 +66,7 @@ def test_the_folder_holds_the_contracts_files_and_fields(tmp_path):
     assert "bounds verify modi.lemma12.printed --profile quick --seed 3" in page.text
     assert {"math", "img"} <= {tag for tag, _ in page.found}
     links = [value for _, attributes in page.found for name, value in attributes.items() if name in ("src", "href")]
-    assert all(link.startswith(("#", "data:")) for link in links)
+    assert all(link.startswith(("#", "data:")) or link in on_disk for link in links)
 
 
 def test_a_users_text_stays_text(tmp_path):
@@ -76,7 +78,7 @@ def test_a_users_text_stays_text(tmp_path):
     assert not {"script", "i"} & {tag for tag, _ in page.found}
     assert all(name in page.text for name in HOSTILE)
     image = next(attributes["src"] for tag, attributes in page.found if tag == "img")
-    labels = "".join(ElementTree.fromstring(base64.b64decode(image.split(",")[1])).itertext())
+    labels = "".join(ElementTree.fromstring(unquote(image.partition(",")[2])).itertext())
     assert all(name in labels for name in HOSTILE[:5])
     assert [row["case"] for row in csv.DictReader((tmp_path / "out/cases.csv").read_text().splitlines())][1] == "'=1+1"
     assert not re.search(r"(?<!\\)<|a\|b|(?<!\\)\$", (tmp_path / "out/summary.md").read_text())

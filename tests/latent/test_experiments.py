@@ -54,7 +54,7 @@ def test_the_command_writes_outputs_that_agree(name, tmp_path):
         record["sweeps"]
     )
     page = (tmp_path / "experiments.html").read_text(encoding="utf-8")
-    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * len(figures)
+    assert re.findall(r"src=.(\w+)", page) == ["data"] * len(figures)
 
 
 @pytest.mark.usefixtures("toys")
