@@ -1,5 +1,6 @@
 """A user's own model, made ready for the claims."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +13,11 @@ import cmdp
 from bounds.errors import InputError
 from cmdp.arrays import check_count, check_size
 
-ModelSource = str | Path | cmdp.MDP | cmdp.CMDP
+ModelSource = str | Path | cmdp.MDP | cmdp.CMDP | cmdp.ModelFile
 
 DEFAULT_HORIZON = 10
 MAX_HORIZON = 100_000
+MAX_PLANNING = 10**11  # horizon x contexts x states x actions x states
 MOST_PAIRED = 200  # pairs are sought among this many contexts
 _WORKER_MEMORY = 2**30  # bytes that all workers' copies of the model should stay within
 
@@ -70,31 +72,50 @@ class UserModel:
         return {"file": self.file, "horizon": self.horizon, **sizes}
 
 
-def load_user_model(source: ModelSource, horizon: int | None) -> UserModel:
+def check_horizon(horizon: int) -> None:
+    check_count("horizon", horizon)
+    if horizon > MAX_HORIZON:
+        raise InputError(f"a horizon of {horizon:,} is over the limit of {MAX_HORIZON:,}")
+
+
+def check_planning(model: cmdp.CMDP, horizon: int) -> None:
+    """Refuse a horizon at which planning in every context would take too much memory, or more than minutes."""
+    check_size("a policy for this horizon", horizon + 1, model.n_states, model.n_actions)
+    if horizon * model.transitions.size > MAX_PLANNING:
+        raise InputError(
+            f"a horizon of {horizon:,} is over the limit of {MAX_PLANNING // model.transitions.size:,} "
+            f"for a model of {model.transitions.size:,} entries"
+        )
+
+
+def load_user_model(source: ModelSource, horizon: int | None, columns: Mapping[str, str] | None = None) -> UserModel:
     """Read the model if it is a file, and map its rewards onto [0, 1] if they leave it."""
     notices = []
     if horizon is None:
         horizon = DEFAULT_HORIZON
         notices.append(f"No horizon was given, so it is {horizon}.")
     if not isinstance(source, ModelSource):
-        raise InputError(f"model must be a file, an MDP or a CMDP, not {type(source).__name__}")
+        raise InputError(
+            f"model must be a file, an MDP or a CMDP, or come from read_model, not {type(source).__name__}"
+        )
+    file = str(source) if isinstance(source, str | Path) else None
+    if columns and file is None:
+        raise InputError("only a table has columns to name, and this model is not read from one")
     try:
-        check_count("horizon", horizon)
-        if horizon > MAX_HORIZON:
-            raise InputError(f"a horizon of {horizon:,} is over the limit of {MAX_HORIZON:,}")
-        if isinstance(source, str | Path):
-            read = cmdp.read_model(source)
-            model, labels, file = read.model, read.contexts, str(source)
+        check_horizon(horizon)
+        read = cmdp.read_model(source, columns=columns) if isinstance(source, str | Path) else source
+        if isinstance(read, cmdp.ModelFile):
+            model, labels = read.model, read.contexts
             notices += read.notices
         else:
-            model = cmdp.CMDP.of([source]) if isinstance(source, cmdp.MDP) else source
-            labels, file = tuple(map(str, range(len(model)))), None
-        check_size("a policy for this horizon", horizon + 1, model.n_states, model.n_actions)
+            model = cmdp.CMDP.of([read]) if isinstance(read, cmdp.MDP) else read
+            labels = tuple(map(str, range(len(model))))
+        check_planning(model, horizon)
     except cmdp.ModelError as error:
         raise InputError(str(error)) from None
 
     transitions, rewards = np.asarray(model.transitions, dtype=float), np.asarray(model.rewards, dtype=float)
-    if not model.available.all():
+    if not model.available.all() and file is None:  # a reader has filled these rows already
         stand_in = np.where(model.available, np.arange(model.n_actions), model.available.argmax(axis=-1)[..., None])
         transitions = np.take_along_axis(transitions, stand_in[..., None], axis=2)
         rewards = np.take_along_axis(rewards, stand_in, axis=2)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from bounds.commands.columns import Columns, by_role
 from bounds.commands.terminal import AsJson, notify
 
 _SEED = 0
@@ -21,6 +22,7 @@ def cluster(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="MODEL.csv", help="Write the fitted models as a model table.")
     ] = None,
+    columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Sort a log's episodes into latent contexts, by fitting a mixture of Markov models."""
@@ -29,6 +31,7 @@ def cluster(
 
     from bounds.files import json_text
     from cmdp.arrays import ModelError, check_count
+    from cmdp.io.limits import working_on
     from cmdp.io.log import read_log
     from cmdp.io.model_writer import check_destination, write_model
     from cmdp.latent.logs import fitted_model, tally_log
@@ -38,19 +41,19 @@ def cluster(
         check_count("--contexts", contexts)
     if out is not None:
         check_destination(out)
-    read = read_log(log)
+    read = read_log(log, columns=by_role(columns))
     if out is not None and out.exists() and out.samefile(log):
         raise ModelError(f"--out {out} would overwrite the log")
     if contexts is not None and contexts > len(read.episodes):
         raise ModelError(f"--contexts {contexts} is more than the {len(read.episodes):,} episodes of {log}")
     notify(read.notices)
 
-    tally, rng = tally_log(read), np.random.default_rng(_SEED)
-    with threadpool_limits(1):
+    with working_on(log), threadpool_limits(1):
+        tally, rng = tally_log(read), np.random.default_rng(_SEED)
         mixture, evidence = choose_mixture(tally, rng) if contexts is None else (fit_mixture(tally, contexts, rng), {})
+        if out is not None:
+            write_model(out, fitted_model(read, mixture))
     if out is not None:
-        model = fitted_model(read, mixture)
-        write_model(out, model)
         notify([f"Wrote {out}. The table holds no start distribution: an initial.csv beside it would give one."])
 
     labels = dict(zip(read.episodes, mixture.labels.tolist(), strict=True))

@@ -1,19 +1,54 @@
-"""Models from files."""
+"""Models from files, and from Gymnasium."""
 
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cmdp.arrays import ModelError
+from cmdp.io.gym import read_environment, read_gym_id
+from cmdp.io.limits import working_on
 from cmdp.io.model_file import ModelFile
 from cmdp.io.model_table import read_model_table
 from cmdp.io.npz import read_npz
 
+if TYPE_CHECKING:
+    from gymnasium import Env
+
 __all__ = ["ModelFile", "read_model"]
 
+_EXAMPLES = Path(__file__).with_name("examples")
 
-def read_model(path: str | Path) -> ModelFile:
-    """Read a table of transitions, or an .npz of arrays. Raises `ModelError`, naming the file and the row."""
-    path = Path(path)
-    try:
-        return read_npz(path) if path.suffix.lower() == ".npz" else read_model_table(path)
-    except OSError as error:
-        raise ModelError(f"{error.filename or path}: {error.strerror or error}") from None
+
+def read_model(source: "str | PathLike[str] | Env[Any, Any]", *, columns: Mapping[str, str] | None = None) -> ModelFile:
+    """Read a table of transitions, an .npz of arrays, a Gymnasium environment, `gym:ID` or `example:NAME`.
+
+    `columns` gives a table's headings by role, where they are not the usual ones: {"state": "From"}.
+    Raises `ModelError`, naming the file and the row.
+    """
+    with working_on(source):
+        if not isinstance(source, str | PathLike):
+            if not hasattr(source, "unwrapped"):
+                raise ModelError(f"a model is read from a file or an environment, not from {type(source).__name__}")
+            _refuse_columns(columns, "an environment")
+            return read_environment(source)
+        path = Path(source)
+        if str(path).startswith("gym:"):
+            _refuse_columns(columns, path)
+            return read_gym_id(str(path).removeprefix("gym:"))
+        if path.suffix.lower() == ".npz":
+            _refuse_columns(columns, path)
+            return read_npz(path)
+        return read_model_table(_example(str(path)) if str(path).startswith("example:") else path, columns)
+
+
+def _refuse_columns(columns: Mapping[str, str] | None, source: object) -> None:
+    if columns:
+        raise ModelError(f"only a table has columns to name, and {source} is not one")
+
+
+def _example(name: str) -> Path:
+    examples = {f"example:{path.stem}": path for path in sorted(_EXAMPLES.glob("*.csv"))}
+    if name not in examples:
+        raise ModelError(f"there is no {name!r}; try {', '.join(examples)}")
+    return examples[name]

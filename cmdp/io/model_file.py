@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmdp.arrays import FloatArray, frozen
+from cmdp.io.text import listing, shown
 from cmdp.mdp import CMDP
 
 
@@ -43,7 +44,9 @@ def complete(
         available[terminal] = True
         names = listing([states[index] for index in np.unique(state)])
         where = (
-            "" if (terminal == terminal[0]).all() else f" (not in every context; first in {contexts[in_context[0]]})"
+            ""
+            if (terminal == terminal[0]).all()
+            else f" (not in every context; first in {shown(contexts[in_context[0]])})"
         )
         notices.append(f"States with no transitions of their own are absorbing, with reward 0: {names}{where}.")
     if not available.all():
@@ -53,13 +56,8 @@ def complete(
         rewards[in_context, state, action] = rewards[in_context, state, stand_in]
         notices.append(
             f"Actions that a state lacks are never chosen there: {len(state):,} in all, "
-            f"the first being action {actions[action[0]]} in state {states[state[0]]}."
+            f"the first being action {shown(actions[action[0]])} in state {shown(states[state[0]])}."
         )
     if initial is None:
         notices.append("No start distribution was given, so episodes start uniformly over the states.")
     return ModelFile(CMDP(frozen(transitions), rewards, initial, available), contexts, states, actions, tuple(notices))
-
-
-def listing(names: Sequence[str], most: int = 5) -> str:
-    """The first few names, for a message."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

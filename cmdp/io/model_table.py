@@ -1,41 +1,40 @@
 """Model tables: one row for each transition, and the start distribution in an initial.csv beside them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from cmdp.arrays import ROW_TOLERANCE, FloatArray, IntArray, ModelError, check_size
+from cmdp.arrays import ROW_TOLERANCE, FloatArray, IntArray, ModelError
 from cmdp.io.cells import label_key, read_labels, read_numbers
-from cmdp.io.model_file import ModelFile, complete, listing
+from cmdp.io.header import USUAL_HEADINGS, how_to_map, plain
+from cmdp.io.limits import MAX_LABELS, check_shape
+from cmdp.io.model_file import ModelFile, complete
 from cmdp.io.table import Table, read_table
+from cmdp.io.text import listing, shown
 
 _HEADINGS = {
-    "state": ("state", "idstatefrom", "idstate", "statefrom", "fromstate", "from", "s"),
-    "action": ("action", "idaction", "a"),
-    "next_state": ("nextstate", "idstateto", "stateto", "tostate", "to", "next", "snext"),
-    "context": ("context", "idoutcome", "idcontext"),
-    "probability": ("probability", "prob", "p"),
-    "reward": ("reward", "rewards", "r"),
+    role: USUAL_HEADINGS[role] for role in ("state", "action", "next_state", "context", "probability", "reward")
 }
+_MOST = {**MAX_LABELS, "next_state": MAX_LABELS["state"]}
 _MOST_ROUNDING = 0.025  # no row of probabilities may miss 1 by more, however few decimals it has
 
 
-def read_model_table(path: Path) -> ModelFile:
+def read_model_table(path: Path, columns: Mapping[str, str] | None = None) -> ModelFile:
     """Repeated rows add up. A reward belongs to its transition, and is averaged over the next states."""
-    table = read_table(path, _HEADINGS, required=("state", "next_state", "probability"))
-    contexts, (context,) = read_labels(table, "context")
-    states, (state, next_state) = read_labels(table, "state", "next_state")
-    actions, (action,) = read_labels(table, "action")
+    table = read_table(path, _HEADINGS, columns, required=("state", "next_state", "probability"), most=_MOST)
+    notices = table.header.notices
+    contexts, (context,) = read_labels(table, notices, "context")
+    states, (state, next_state) = read_labels(table, notices, "state", "next_state")
+    actions, (action,) = read_labels(table, notices, "action")
     shape = (len(contexts), len(states), len(actions), len(states))
-    check_size(f"{path}: its contexts, states, actions and next states", *shape)
+    check_shape(*shape[:-1], source=str(path))
     values = read_numbers(table, ("probability", "reward"))
 
     def describe(row: int) -> str:
         indices = {"context": contexts[context[row]], "state": states[state[row]], "action": actions[action[row]]}
-        return ", ".join(f"{name} {label}" for name, label in indices.items() if name in table.columns)
+        return ", ".join(f"{name} {shown(label)}" for name, label in indices.items() if name in table.columns)
 
-    notices = [f"Columns that were not read: {listing(table.ignored)}."] if table.ignored else []
     pair = np.ravel_multi_index((context, state, action), shape[:-1])
     probability = _normalised(table, values["probability"], pair, describe, notices)
     transitions, rewards = np.zeros(shape), np.zeros(shape[:-1])
@@ -45,7 +44,7 @@ def read_model_table(path: Path) -> ModelFile:
         _undo_rounding(rewards.reshape(-1), pair, values["reward"])
     else:
         notices.append("There is no reward column, so every reward is 0.")
-    initial = _initial(path, contexts, states, notices)
+    initial = _initial(path, columns or {}, contexts, states, notices)
     return complete(transitions, rewards, initial, (contexts, states, actions), notices)
 
 
@@ -65,30 +64,48 @@ def _normalised(
         row = int(np.argmax(negative))
         raise table.error(row, f"the probability {probability[row]:g} is negative")
     sums = np.bincount(group, probability)[group]
-    capped = np.minimum(probability, 1)
-    decimals = next((n for n in range(9) if np.allclose(capped, capped.round(n), rtol=0, atol=1e-12)), 9)
-    rounding = np.minimum(np.bincount(group)[group] * 0.4999 * 10.0**-decimals, _MOST_ROUNDING)
     error = np.abs(sums - 1)
-    if (wrong := error > np.maximum(rounding, ROW_TOLERANCE)).any():
-        row = int(np.argmax(wrong))
+    doubtful = np.flatnonzero(error > ROW_TOLERANCE)
+    if len(wrong := doubtful[error[doubtful] > _rounding(probability[doubtful], group[doubtful])]):
+        row = int(wrong[0])
         rows = listing([str(line) for line in table.lines[group == group[row]]])
-        unread = f"; columns that were not read: {listing(table.ignored)}" if table.ignored else ""
+        unread = listing(table.header.unread)
+        hint = f"; if the action or the context is among {unread}, {how_to_map()}" if unread else ""
         raise table.error(
-            row, f"the probabilities of {describe(row)} sum to {sums[row]:.10g}, not 1 (rows {rows}){unread}"
+            row, f"the probabilities of {describe(row)} sum to {sums[row]:.10g}, not 1 (rows {rows}){hint}"
         )
-    if error.max() > ROW_TOLERANCE:
+    if len(doubtful):
         notices.append(f"Rounded probabilities in {table.path.name} missed 1 by up to {error.max():.2g}; renormalised.")
     return probability / sums
 
 
-def _initial(path: Path, contexts: Sequence[str], states: Sequence[str], notices: list[str]) -> FloatArray | None:
+def _rounding(probability: FloatArray, group: IntArray) -> FloatArray:
+    """How far rounding can have moved the sum of each one's group: to its decimals, or to 3 or more leading digits."""
+    capped = np.clip(probability, 1e-300, 1)
+    magnitude = 10 ** np.ceil(np.log10(capped))
+
+    def places(values: FloatArray, least: int) -> IntArray:
+        """The fewest decimals, up to 9, that spell all the values of a group."""
+        return least + np.sum(
+            [np.bincount(group, abs(values - values.round(n)) > 1e-12) > 0 for n in range(least, 9)], 0
+        )
+
+    unit = np.maximum(10.0 ** -places(capped, 0)[group], magnitude * 10.0 ** -places(capped / magnitude, 3)[group])
+    return np.minimum(0.4999 * np.bincount(group, unit)[group], _MOST_ROUNDING)
+
+
+def _initial(
+    path: Path, columns: Mapping[str, str], contexts: Sequence[str], states: Sequence[str], notices: list[str]
+) -> FloatArray | None:
     """The start distribution beside `path`: [state], or [context, state] if its table has a context column."""
     spellings = (path.with_name(name) for name in ("initial.csv", "Initial.csv", "INITIAL.CSV", "initial.csv.gz"))
     source = next((candidate for candidate in spellings if candidate.is_file()), None)
     if source is None:
         return None
-    headings = {name: _HEADINGS[name] for name in ("state", "context", "probability")}
-    table = read_table(source, headings, required=("state", "probability"))
+    # Its headings may be the usual ones, or those that were given for the model.
+    roles = ("state", "context", "probability")
+    headings = {role: (*_HEADINGS[role], plain(columns.get(role) or role)) for role in roles}
+    table = read_table(source, headings, None, required=("state", "probability"), most=_MOST)
 
     def indices(name: str, labels: Sequence[str]) -> IntArray:
         index = {label_key(label): place for place, label in enumerate(labels)}
@@ -105,6 +122,6 @@ def _initial(path: Path, contexts: Sequence[str], states: Sequence[str], notices
     initial = np.zeros((len(contexts) if by_context else 1, len(states)))
     np.add.at(initial, (context, indices("state", states)), probability)
     if not (started := initial.any(axis=1)).all():
-        raise ModelError(f"{source}: context {contexts[int(np.argmin(started))]} has no start state")
+        raise ModelError(f"{source}: context {shown(contexts[int(np.argmin(started))])} has no start state")
     notices.append(f"The start distribution is that of {source.name}.")
     return initial if by_context else initial[0]

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from cmdp.arrays import ModelError
+from cmdp.io.limits import MAX_LINES, MAX_TABLE_BYTES, check_shape
 from cmdp.io.model_file import ModelFile
-from cmdp.io.table import MAX_BYTES
 
 _FORMULA = re.compile(r"(?!-\d+\Z)[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
@@ -34,6 +34,9 @@ def write_model(path: str | Path, file: ModelFile) -> None:
     """
     check_destination(path := Path(path))
     model = file.model
+    check_shape(*model.rewards.shape, source=str(path))
+    if np.count_nonzero(model.transitions, axis=-1)[model.available].sum() >= MAX_LINES:
+        raise ModelError(f"{path}: the table would pass the limit of {MAX_LINES:,} lines for reading it")
     contexts, states, actions = (
         [f" {label}" if _FORMULA.match(label) else label for label in labels]
         for labels in (file.contexts, file.states, file.actions)
@@ -52,8 +55,10 @@ def write_model(path: str | Path, file: ModelFile) -> None:
                         (contexts[context], states[state], actions[action], states[to], float(row[to]), float(reward))
                         for to in np.flatnonzero(row)
                     )
-            if draft.stat().st_size > MAX_BYTES:
-                raise ModelError(f"{path}: the table would pass the limit of {MAX_BYTES // 2**20} MiB for reading it")
+            if draft.stat().st_size > MAX_TABLE_BYTES:
+                raise ModelError(
+                    f"{path}: the table would pass the limit of {MAX_TABLE_BYTES >> 20} MiB for reading it"
+                )
             draft.replace(path)
     except OSError as error:
         raise ModelError(f"cannot write {path}: {error.strerror or error}") from None

@@ -1,5 +1,7 @@
 """Models saved with `numpy.savez`. Nothing in the file is ever unpickled."""
 
+import io
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -7,60 +9,93 @@ from tokenize import TokenError
 
 import numpy as np
 
-from cmdp.arrays import FloatArray, ModelError, check_size, distributions, frozen, numbers
-from cmdp.io.model_file import ModelFile, complete, listing
+from cmdp.arrays import ROW_TOLERANCE, FloatArray, ModelError, check_size, distributions, frozen, numbers
+from cmdp.io.limits import MAX_NPZ_BYTES, check_shape
+from cmdp.io.model_file import ModelFile, complete
+from cmdp.io.text import listing, shown
 
 _NAMES = {"transitions": ("transitions", "tx_mat"), "rewards": ("rewards", "r_mat"), "initial": ("initial", "d_0")}
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, TokenError, SyntaxError)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, TokenError, SyntaxError, TypeError)
+_MOST_HEADER_BYTES = 2**14
 
 
 def read_npz(path: Path) -> ModelFile:
     """Read `transitions`, `rewards` and, if present, `initial`, each with or without a leading context axis."""
     try:
+        if path.stat().st_size > 2 * MAX_NPZ_BYTES:
+            raise ModelError(f"has over {2 * MAX_NPZ_BYTES >> 30} GiB, the limit")
         with zipfile.ZipFile(path) as archive:
-            transitions, rewards, initial = (_array(archive, role) for role in _NAMES)
-            if transitions is None or rewards is None:
-                held = listing([name.removesuffix(".npy") for name in archive.namelist()]) or "nothing"
-                raise ModelError(f"needs arrays named transitions and rewards, but holds {held}")
-        return _model(transitions, rewards, initial)
+            members = _members(archive)
+            _check_sizes({role: _shape(archive, role, member) for role, member in members.items()})
+            arrays = {role: _array(archive, role, member) for role, member in members.items()}
+            unread = [name.removesuffix(".npy") for name in archive.namelist() if name not in members.values()]
+        notices = [f"Arrays that were not read: {listing(unread)}."] if unread else []
+        return _model(arrays["transitions"], arrays["rewards"], arrays.get("initial"), notices)
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None
     except _DAMAGED as error:
-        raise ModelError(f"{path}: not a readable .npz file ({error})") from None
+        raise ModelError(f"{path}: not a readable .npz file ({shown(str(error))})") from None
 
 
-def _array(archive: zipfile.ZipFile, role: str) -> FloatArray | None:
-    """One writable array of floats. Its size is checked from its header, before it is unpacked."""
-    members = [name for name in archive.namelist() if name.lower().removesuffix(".npy") in _NAMES[role]]
-    if not members:
-        return None
-    if len(members) > 1:
-        raise ModelError(f"{' and '.join(members)} both give the {role}; keep one")
-    with archive.open(members[0]) as stream:
-        old = np.lib.format.read_magic(stream) == (1, 0)
-        shape, _, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(stream)
-        if dtype.kind not in "biuf":
-            raise ModelError(f"{role} must hold real numbers, not {dtype}")
-        check_size(role, *shape)
-        stream.seek(0)
+def _members(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The archive's name for each array that it has."""
+    members: dict[str, str] = {}
+    for role, spellings in _NAMES.items():
+        for name in (name for name in archive.namelist() if name.lower().removesuffix(".npy") in spellings):
+            if role in members:
+                raise ModelError(f"{members[role]} and {name} both give the {role}; keep one")
+            members[role] = name
+    if not {"transitions", "rewards"} <= members.keys():
+        held = listing([name.removesuffix(".npy") for name in archive.namelist()]) or "nothing"
+        raise ModelError(f"needs arrays named transitions and rewards, but holds {held}")
+    return members
+
+
+def _shape(archive: zipfile.ZipFile, role: str, member: str) -> tuple[int, ...]:
+    """An array's shape, from its header alone."""
+    # The other methods are unpacked a block at a time, however large the block turns out to be.
+    if archive.getinfo(member).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ModelError(f"{role} is packed in a way that NumPy does not use; save it with numpy.savez_compressed")
+    with archive.open(member) as stream:
+        start = io.BytesIO(stream.read(_MOST_HEADER_BYTES))
+    old = np.lib.format.read_magic(start) == (1, 0)
+    shape, _, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(start)
+    if dtype.kind not in "biuf":
+        raise ModelError(f"{role} must hold real numbers, not {dtype}")
+    if min(shape, default=1) < 1:
+        raise ModelError(f"{role} has shape {shape}, and so no entries")
+    check_size(role, *shape)
+    return shape
+
+
+def _check_sizes(shapes: dict[str, tuple[int, ...]]) -> None:
+    shape = shapes["transitions"]
+    if len(shape) not in (3, 4) or shape[-1] != shape[-3]:
+        raise ModelError(
+            f"transitions has shape {shape}; it must be [state, action, next_state], after an optional context axis"
+        )
+    check_shape(math.prod(shape[:-3]), *shape[-3:-1])
+    if (size := 8 * sum(map(math.prod, shapes.values()))) > MAX_NPZ_BYTES:
+        raise ModelError(f"its arrays unpack to {size >> 20:,} MiB of floats; the limit is {MAX_NPZ_BYTES >> 20:,}")
+
+
+def _array(archive: zipfile.ZipFile, role: str, member: str) -> FloatArray:
+    """One writable array of finite floats."""
+    with archive.open(member) as stream:
         array = np.asarray(np.lib.format.read_array(stream, allow_pickle=False), dtype=np.float64, order="C")
     numbers(role, frozen(array.view()))
     return array
 
 
-def _model(transitions: FloatArray, rewards: FloatArray, initial: FloatArray | None) -> ModelFile:
+def _model(transitions: FloatArray, rewards: FloatArray, initial: FloatArray | None, notices: list[str]) -> ModelFile:
     shape = transitions.shape
-    if len(shape) not in (3, 4) or shape[-1] != shape[-3] or 0 in shape:
-        raise ModelError(
-            f"transitions has shape {shape}; it must be [state, action, next_state], after an optional context axis"
-        )
-    notices = []
     if shape[-1] == shape[-2] > 1:
         notices.append("There are as many actions as states; the axes are read as [state, action, next_state].")
     empty = ~transitions.any(axis=-1)
     transitions[empty, 0] = 1  # rows of zeros mark missing actions: the others are checked under the file's own indices
+    sums = transitions.sum(axis=-1, keepdims=True)
+    np.divide(transitions, sums, out=transitions, where=abs(sums - 1) <= ROW_TOLERANCE)  # in place, to spare a copy
     distributions("transitions", frozen(transitions.view()))
-    transitions /= transitions.sum(axis=-1, keepdims=True)
     transitions[empty, 0] = 0
 
     if rewards.shape in (shape[:-1], shape[-3:-1]):

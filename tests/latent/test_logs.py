@@ -78,6 +78,21 @@ def test_rows_are_ordered_by_step_and_the_last_ones_action_is_not_read(saved, te
     assert log.notices == ()
 
 
+def test_a_log_with_next_states_has_a_transition_in_every_row(saved):
+    log = read_log(saved("episode,s,a,r,s'\n1,x,go,1,y\n2,y,go,2,x\n1,y,stop,3,z\n"))
+    assert (log.episode.tolist(), log.state.tolist(), log.next_state.tolist()) == ([0, 1, 0], [0, 1, 1], [1, 0, 2])
+    assert (log.action.tolist(), log.reward.tolist(), log.notices) == ([0, 0, 1], [1, 2, 3], ())
+
+
+def test_columns_can_be_named_and_steps_may_be_times(saved):
+    times = ["2024-03-01 09:00", "2024-03-01T10:30:00+02:00", "2024-02-29", "2024-03-01 09:00:01"]
+    path = saved("User,When,Page\n" + "".join(f"u,{time},{page}\n" for time, page in zip(times, "cbad", strict=True)))
+    log = read_log(path, columns={"episode": "user", "step": "When", "state": "Page"})
+    assert (log.state.tolist(), log.next_state.tolist(), log.notices) == ([0, 1, 2], [1, 2, 3], ())
+    named = ("--column", "episode=User", "--column", "step=When", "--column", "state=Page")
+    assert json.loads(run(path, *named, "--json").stdout)["labels"] == {"u": 0}
+
+
 def test_an_accent_stored_after_its_letter_is_the_same_label(saved):
     assert read_log(saved("episode,step,state\n1,0,caf\u00e9\n1,1,cafe\u0301\n")).states == ("caf\u00e9",)
 
@@ -90,7 +105,10 @@ def test_gaps_lone_rows_and_other_columns_are_pointed_out(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("episode,state\n1,a\n", "needs a column for step"),
+        ("episode,state\n1,a\n", "needs a column for step.* --column step=HEADER"),
+        ("episode,step,state,next_state\n1,0,a,b\n1,0,a,b\n", "row 3: episode 1 has step 0 already"),
+        ("episode,step,state\n1,2024-01-31,a\n1,2024-02-31,b\n", "row 3: step '2024-02-31' is not a time"),
+        ("episode,step,state\n1,01/02/2024,a\n1,02/01/2024,b\n", "row 2: step '01/02/2024'"),
         ("episode,step,state\n1,0,a\n2,0,a\n", "no episode has two rows"),
         ("episode,step,state\n1,0,a\n1,1,b\n1,0,c\n", "row 4: episode 1 has step 0 already, in row 2"),
         ("episode,step,state\n1,0,a\n1,next,b\n", "row 3: step 'next' is not a finite number"),
@@ -165,7 +183,7 @@ def test_labels_outside_ascii_survive_any_terminal_and_the_table(saved, tmp_path
 
 
 def test_a_failed_write_keeps_the_old_table(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(model_writer, "MAX_BYTES", 60)
+    monkeypatch.setattr(model_writer, "MAX_TABLE_BYTES", 60)
     (tmp_path / "model.csv").write_text("old")
     with pytest.raises(cmdp.ModelError, match="would pass the limit"):
         run(saved(SMALL), "--contexts", 1, "--out", tmp_path / "model.csv")
