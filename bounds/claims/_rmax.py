@@ -1,6 +1,5 @@
 """The three checks that every PAC claim gets, and the models that several of them are tried on."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,6 +16,7 @@ from bounds.oracles import optimal_value
 from bounds.records import Chart, Series
 from bounds.statements.letters import A, H, S, d, delta, epsilon
 from bounds.statements.modi_rmax import Gap, Guarantee
+from bounds.statements.statement import Statement
 
 # Too small a shortfall in a reward for any of a learner's samples to show, so the tie goes to the lowest index.
 HAIR = 2.0**-20
@@ -41,17 +41,6 @@ def run_symbols(run: Run) -> dict[Any, Any]:
     }
 
 
-def mistakes(run: Run, rng: np.random.Generator) -> float | Measured:
-    if not run.max_episodes:
-        return Measured(0, 0)
-    ledger = run.play(rng)
-    if ledger.marginal:  # gaps too close to epsilon to call can refute nothing, and confirm nothing
-        return Measured(ledger.mistakes, 0)
-    if ledger.final_gap is None:
-        return Measured(ledger.mistakes, ledger.episodes)
-    return math.inf if ledger.final_gap > run.threshold else ledger.mistakes
-
-
 def excess(run: Run, rng: np.random.Generator) -> Measured:
     if not run.max_episodes:
         return Measured(0, 0)
@@ -65,23 +54,30 @@ def final_gap(run: Run, rng: np.random.Generator) -> float | Measured:
 
 
 def pac_claim(
-    id: str, says: Guarantee, cases: Callable[[], Iterable[Case]], studies: Sequence[Any] = (), **shared: Any
+    id: str,
+    says: Guarantee,
+    cases: Callable[[], Iterable[Case]],
+    studies: Sequence[Any] = (),
+    roles: Sequence[str] = (),
+    **shared: Any,
 ) -> list[Claim]:
     """The count, the invariant and the certificate. Sweeps and closed forms among the cases are the count's alone.
 
     A case from `solved` goes only to the parts whose quantity it knows.
 
-    On a user's model, where runs are long, the certificate is used only to make the count final.
+    On a user's model, where runs are long, the certificate is used only to make the count final. A whole plugged-in
+    learner shows no known states, so it gets the count alone; and only a plugged-in planner can be certified.
     """
-    count = claim(id, says.mistakes, part="count", cases=partial(_cases_of, "count", cases), studies=studies, **shared)(
-        mistakes
-    )
-    invariant, certificate = (partial(_cases_of, part, cases) for part in ("invariant", "certificate"))
-    others = count.variant(id, auxiliary=True)
+
+    def part(name: str, statement: Statement, function: Callable[..., Any], **details: Any) -> Claim:
+        return claim(id, statement, part=name, cases=partial(_cases_of, name, cases), **(shared | details))(function)
+
+    inside = [role for role in roles if not role.endswith("learner")]
+    planner = [role for role in roles if role == "planner"]
     return [
-        count,
-        others.variant(id, says.invariant, part="invariant", function=excess, cases=invariant),
-        others.variant(id, says.certificate, part="certificate", function=final_gap, cases=certificate, on_model=None),
+        part("count", says.mistakes, Run.mistakes, roles=roles, measures="mistakes", studies=studies),
+        part("invariant", says.invariant, excess, roles=inside, measures="gap less escape", auxiliary=True),
+        part("certificate", says.certificate, final_gap, roles=planner, measures="gap", auxiliary=True, on_model=None),
     ]
 
 
@@ -101,7 +97,7 @@ def _cases_of(part: str, cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
         elif part == "count":
             yield case
         elif case.sweep is None:
-            yield replace(case, known={})
+            yield replace(case, instance=replace(case.instance, episodes=None), known={}, trials=1)
 
 
 def mistake_curve(caption: str, runs: Mapping[str, tuple[Run, float]], rng: np.random.Generator) -> Chart:
@@ -141,6 +137,13 @@ def detour(slip: float, worth: float) -> cmdp.MDP:
     transitions = np.eye(3)[:, None].repeat(2, axis=1)
     transitions[0] = [(0, slip, 1 - slip), (0, 1 - slip, slip)]
     return cmdp.MDP(transitions, [[0.1, 0], [worth, 0.05], [0.0, 0.0]], [1, 0, 0])
+
+
+def one_door(right: int) -> cmdp.MDP:
+    """For horizon 2. Action `right` leads to a state that pays 1, and the other stays: the least MDP that needs a plan."""
+    transitions = np.eye(2)[:, None].repeat(2, axis=1)
+    transitions[0, right] = (0, 1)
+    return cmdp.MDP(transitions, [[0, 0], [1, 1]], [1, 0])
 
 
 def two_doors(right: int) -> cmdp.MDP:

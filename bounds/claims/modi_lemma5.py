@@ -61,12 +61,16 @@ def escape_cases() -> Iterator[Case]:
     yield Case("a detour", run_on(detour(0.1, 0.95), 3, 0.2, 500))
 
 
-SHARED: dict[str, Any] = {"symbols": lambda run: {m: run.n_samples, **run_symbols(run)}, "over": rmax_runs()}
+SHARED: dict[str, Any] = {
+    "symbols": lambda run: {m: run.n_samples, **run_symbols(run)},
+    "over": rmax_runs(),
+    "roles": ["planner"],
+}
 explicit = pac_claim("modi.lemma5.explicit", says.LEMMA5, cases, title="Rmax's mistakes on one MDP", **SHARED)
 printed = explicit[0].implies("modi.lemma5.printed", says.LEMMA5_PRINTED, says.LEMMA5_DOMINATION, part="")
 
 
-@claim("modi.lemma5.explicit", says.LEMMA5_ESCAPES, part="escapes", cases=escape_cases, **SHARED)
+@claim("modi.lemma5.explicit", says.LEMMA5_ESCAPES, part="escapes", cases=escape_cases, measures="escapes", **SHARED)
 def escapes(run: RmaxRun, rng: np.random.Generator) -> Measured:
     ledger = run.play(rng)
     return Measured(ledger.escapes, ledger.episodes if ledger.final_gap is None else math.inf)

@@ -67,6 +67,7 @@ def cases(elliptical: bool) -> Iterator[Case]:
     yield Case("two detours", tuned(replace(DETOURS, order="persistent"), 0.8, elliptical))
     if not elliptical:
         yield from papers_cases()
+        yield from short_cases()
     yield from solved_cases(elliptical)
 
 
@@ -80,6 +81,14 @@ def papers_cases() -> Iterator[Case]:
         yield two_arms(f"vertices, the paper's alpha, epsilon = {accuracy}", 2, accuracy, sweep=1 / epsilon)
     for size in (2, 4, 8):
         yield two_arms(f"vertices, the paper's alpha, d = {size}", size, 0.9, sweep=d)
+
+
+def short_cases() -> Iterator[Case]:
+    """Short enough for a plug-in. A learner at the paper's alpha makes some 20,000 mistakes here, and so passes too."""
+    run = run_on(arms([1, 0], [0, 1]), np.eye(2), 1, 0.99, alpha=0.0101, episodes=200_000)
+    yield solved("opposite vertices", run, count=2 * 99)
+    run = run_on(cmdp.CMDP.of([_rmax.two_doors(0), _rmax.two_doors(1)]), np.eye(2), 2, 0.49)
+    yield solved("two doors, briefly", replace(tuned(run, 0.9, elliptical=False), episodes=40_000), invariant=0)
 
 
 def solved_cases(elliptical: bool) -> Iterator[Case]:
@@ -149,6 +158,7 @@ explicit, elliptical = (
         symbols=symbols,
         over=kwik_runs(elliptical=ours),
         on_model=partial(model_cases, ours),
+        roles=[] if ours else ["linear_learner", "regressor", "planner"],
         studies=[] if ours else [mistakes_over_time, against_cover_rmax],
     )
     for ours in (False, True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,22 +30,25 @@ BASES = np.array([[0.7, 0.3, 0, 0], [0, 0.1, 0.9, 0], [0, 0, 0.5, 0.5]])  # far 
 
 
 def cases(elliptical: bool, projected: bool) -> Iterator[Case]:
-    def stream(contexts: np.ndarray, bases: np.ndarray, threshold: float, order: str = "cyclic") -> Stream:
-        return Stream(contexts=contexts, bases=bases, alpha=threshold, delta=0.1, order=order, elliptical=elliptical)
+    def stream(contexts: np.ndarray, bases: np.ndarray, threshold: float, order: str = "cyclic", **more: Any) -> Stream:
+        settings = {"alpha": threshold, "delta": 0.1, "order": order, "elliptical": elliptical} | more
+        return Stream(contexts=contexts, bases=bases, **settings)
 
     for outcomes in (16, 64):
-        yield Case(
-            f"{outcomes} even outcomes", stream(np.ones((1, 1)), np.full((1, outcomes), 1 / outcomes), 0.01), trials=400
-        )
+        run = stream(np.ones((1, 1)), np.full((1, outcomes), 1 / outcomes), 0.01, plugin_steps=250)
+        yield Case(f"{outcomes} even outcomes", run, trials=400)
     # 99 certain outcomes give an estimate of 0.99. Projection spreads the missing 0.01 over all three.
     bias = 0.01 * 4 / 3 if projected else 0.01
-    yield Case("certain outcomes", stream(np.eye(2), np.eye(3)[[2, 0]], 0.0101), known={"quantity": bias})
+    run = stream(np.eye(2), np.eye(3)[[2, 0]], 0.0101, plugin_steps=22_000)  # more than the count's bound
+    yield Case("certain outcomes", run, known={"quantity": bias})
+    between = np.array([[1, 0], [0.6, 0.4], [0, 1]])
+    yield Case("between two bases", stream(between, BASES[:2], 0.005, plugin_steps=1500))
     yield Case("nearly collinear", stream(nearly_collinear(0.1), BASES[:2], 0.003))
     yield Case("the adversary", stream(np.eye(3), BASES, 0.01, "hadamard"))
     yield Case("random contexts", lambda rng: stream(rng.dirichlet(np.ones(3), 50), BASES, 0.002, "random"))
     # The midpoint of an edge is known after 139 samples, or 98, and falls short by 1/(1 + n/2): more than the vertex.
     short = (4 / 3 if projected else 1) / (1 + (98 if elliptical else 139) / 2)
-    run = stream(np.array([[0, 0.5, 0.5], [1, 0, 0]]), np.eye(3)[[1, 1, 1]], 0.0101)
+    run = stream(np.array([[0, 0.5, 0.5], [1, 0, 0]]), np.eye(3)[[1, 1, 1]], 0.0101, plugin_steps=1000)
     yield Case("an edge and a vertex", run, known={"quantity": short})
     # At delta = 1/2 the quantity is the median error, which labels with too little noise would miss.
     coin = replace(stream(np.ones((1, 1)), np.full((1, 2), 0.5), 0.0101), delta=0.5)
@@ -83,6 +87,7 @@ def printed_model_cases(model: UserModel) -> Iterator[Case]:
     over=streams(),
     cases=partial(cases, False, False),
     on_model=partial(model_cases, False),
+    measures="error",
 )
 def raw_error(stream: Stream, rng: np.random.Generator) -> Measured:
     return error_of(stream, rng, "raw_error")
@@ -96,6 +101,8 @@ def raw_error(stream: Stream, rng: np.random.Generator) -> Measured:
     over=streams(),
     cases=partial(cases, False, True),
     on_model=partial(model_cases, False),
+    roles=["regressor"],
+    measures="error",
 )
 def projected_error(stream: Stream, rng: np.random.Generator) -> Measured:
     return error_of(stream, rng, "projected_error")
@@ -108,6 +115,7 @@ elliptical = [
         over=streams(elliptical=True),
         cases=partial(cases, True, part is projected_error),
         on_model=partial(model_cases, True),
+        roles=[],
     )
     for part, statement in ((raw_error, says.accuracy(True)), (projected_error, says.projected_accuracy(True)))
 ]

@@ -26,9 +26,10 @@ def cases(elliptical: bool) -> Iterator[Case]:
     yield Case("three vertices", stream(np.eye(3), 0.003), known={"quantity": 3 * math.ceil(1 / 0.003 - 1)})
     centre = math.ceil((1 if elliptical else 2) / 0.003 - 4)
     yield Case("the centre of four", stream(np.full((1, 4), 0.25), 0.003), known={"quantity": centre})
-    yield Case("nearly collinear", stream(nearly_collinear(0.014), 0.01))
-    for size in (2, 3, 4, 16):
-        yield Case(f"the adversary, d = {size}", stream(np.eye(size), 0.005 if elliptical else 0.01, "hadamard"))
+    yield Case("nearly collinear", replace(stream(nearly_collinear(0.014), 0.01), plugin_steps=44_000))
+    for size in (2, 3, 4, 16):  # the bound is about 10,000 updates a dimension
+        run = stream(np.eye(size), 0.005 if elliptical else 0.01, "hadamard")
+        yield Case(f"the adversary, d = {size}", replace(run, plugin_steps=22_000 * size if size < 16 else None))
     if elliptical:
         for threshold in (1e-2, 1e-3, 1e-4):
             yield Case(
@@ -79,6 +80,8 @@ explicit = claim(
     over=streams(),
     cases=partial(cases, False),
     on_model=partial(model_cases, False),
+    roles=["regressor"],
+    measures="updates",
 )(updates)
 printed = explicit.implies("modi.theorem9.count.printed", says.COUNT_PRINTED, says.COUNT_DOMINATION, part="rate")
 derivation = Derivation(
@@ -96,4 +99,5 @@ elliptical = explicit.variant(
     cases=partial(cases, True),
     on_model=partial(model_cases, True),
     studies=[the_two_tests],
+    roles=[],
 )

@@ -1,11 +1,18 @@
 """Instances for observed contexts: a CMDP or a stream of contexts, with the learner's settings."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, Context
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
 import numpy as np
 
+from bounds.errors import InputError
+from bounds.measurement import Measured
+from bounds.plugins import plugged
 from cmdp import observed
 from cmdp.arrays import FloatArray
 from cmdp.observed.rmax import Rmax
@@ -25,9 +32,24 @@ def _blends(contexts: FloatArray, order: str, *tables: FloatArray) -> bool:
     return (order == "hadamard" or not _certain(contexts)) and any((table != table[0]).any() for table in tables)
 
 
+def _apart(rng: np.random.Generator) -> np.random.Generator:
+    """A stream for the learner that tells nothing of this one, and leaves it where it was."""
+    return np.random.default_rng(rng.spawn(1)[0].integers(2**63, size=4))
+
+
+def _too_long(bound: float | None, unit: str) -> str:
+    needed = f"about {2 * bound:.3g}" if bound and bound > 2 else "many"
+    return f"Not run: a plug-in earns no certificate, and would need {needed} {unit}, which this case does not allow."
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run(ABC):
-    """A learner in a CMDP, until its terminal certificate or for `max_episodes`."""
+    """A learner in a CMDP, until its terminal certificate or for `max_episodes`; or else for exactly `episodes`.
+
+    A plugged-in learner or regressor earns no certificate, so it is tried only where `episodes` is given.
+    """
+
+    role: ClassVar[str | None] = None  # of the plug-in that replaces the whole learner
 
     world: observed.SmoothCMDP | observed.LinearCMDP
     horizon: int
@@ -35,6 +57,7 @@ class Run(ABC):
     delta: float
     order: str = "cyclic"
     max_episodes: int = 2_000_000
+    episodes: int | None = None
 
     @abstractmethod
     def learner(self) -> Rmax:
@@ -61,10 +84,66 @@ class Run(ABC):
         mixed = isinstance(self.world, observed.LinearCMDP) and _blends(self.world.contexts, self.order, *tables)
         return self.order != "random" and not mixed and all(map(_certain, tables))
 
-    def play(self, rng: np.random.Generator) -> observed.Ledger:
-        return observed.play(
-            self.learner(), self.world, rng, epsilon=self.threshold, max_episodes=self.max_episodes, order=self.order
+    def problem(self) -> SimpleNamespace:
+        """All that a plugged-in learner is told."""
+        return SimpleNamespace(
+            **dict(zip(("n_states", "n_actions", "horizon"), self.sizes, strict=True)),
+            dimension=self.dimension,
+            epsilon=float(self.epsilon),
+            delta=float(self.delta),
+            initial=self.world.models.initial[0].astype(np.float64),
         )
+
+    def excuse(self, roles: Mapping[str, str], bound: float | None) -> str | None:
+        uncertified = self.role in roles or "regressor" in roles
+        return _too_long(bound, "episodes") if uncertified and self.episodes is None else None
+
+    def play(self, rng: np.random.Generator, algorithm_rng: np.random.Generator | None = None) -> observed.Ledger:
+        """With the plug-ins in use, if there are any. `algorithm_rng` is a plugged-in learner's."""
+        player: Any
+        if make := self.role and plugged(self.role):
+            player = observed.plugged_learner(make(self.problem(), algorithm_rng or _apart(rng)), *self.sizes)
+        else:
+            player = self.learner()
+            if regressor := plugged("regressor"):
+                player = observed.with_regressor(player, regressor)
+            if planner := plugged("planner"):
+                player = observed.with_planner(player, planner)
+        length, certify = self.episodes or self.max_episodes, self.episodes is None
+        return observed.play(
+            player, self.world, rng, epsilon=self.threshold, max_episodes=length, order=self.order, certify=certify
+        )
+
+    def mistakes(self, rng: np.random.Generator) -> Measured:
+        """The episodes whose gap is above epsilon. With a certificate, that is the count over infinite time."""
+        if not self.max_episodes:
+            return Measured(0, 0)
+        ledger, details = self._account(rng)
+        if ledger.marginal:  # gaps too close to epsilon to call can refute nothing, and confirm nothing
+            return Measured(ledger.mistakes, 0, random=details["random"])
+        if ledger.final_gap is None:
+            return Measured(ledger.mistakes, ledger.episodes, **details)
+        return Measured(math.inf if ledger.final_gap > self.threshold else ledger.mistakes, **details)
+
+    def regret(self, rng: np.random.Generator) -> Measured:
+        """The sum of the gaps V* - V, each a reward per step, over exactly `episodes` episodes."""
+        if self.episodes is None:
+            raise InputError("regret is summed over a fixed number of episodes, so give the run episodes=")
+        ledger, details = self._account(rng)
+        return Measured(ledger.regret, **details)
+
+    def _account(self, rng: np.random.Generator) -> tuple[observed.Ledger, dict[str, Any]]:
+        """A learner that leaves its `rng` untouched is taken to be deterministic."""
+        theirs: Any = _apart(rng)
+        before = theirs.bit_generator.state
+        ledger = self.play(rng, theirs)
+        random = theirs.bit_generator.state != before or theirs.bit_generator.seed_seq.n_children_spawned > 0
+        metrics: dict[str, float] = {"updates": ledger.updates} if ledger.updates else {}
+        if self.episodes is None:
+            return ledger, {"random": random, "metrics": metrics}
+        metrics |= {"mistakes": ledger.mistakes, "regret": ledger.regret}
+        curve = {"episodes": ledger.curve[:, 0], "mistakes": ledger.curve[:, 1], "regret": ledger.regret_curve}
+        return ledger, {"random": random, "metrics": metrics, "curve": curve}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,8 +164,14 @@ class RmaxRun(Run):
 class CoverRun(Run):
     """Cover-Rmax at the paper's constants, told these Lipschitz constants."""
 
+    role = "smooth_learner"
+
     lipschitz_transition: float = 0
     lipschitz_reward: float = 0
+
+    def problem(self) -> SimpleNamespace:
+        slopes = {name: float(getattr(self, name)) for name in ("lipschitz_transition", "lipschitz_reward")}
+        return SimpleNamespace(**vars(super().problem()), **slopes)
 
     def learner(self) -> Rmax:
         return observed.cover_rmax(
@@ -103,8 +188,13 @@ class CoverRun(Run):
 class KwikRun(Run):
     """KWIK_LR-Rmax, at the paper's alpha if none is given."""
 
+    role = "linear_learner"
+
     alpha: float | None = None
     elliptical: bool = False
+
+    def problem(self) -> SimpleNamespace:
+        return SimpleNamespace(**vars(super().problem()), alpha=self.learner().model.alpha)
 
     def learner(self) -> Rmax:
         return observed.kwik_rmax(
@@ -121,7 +211,8 @@ class KwikRun(Run):
 class Stream:
     """KWIK regression of one pair on contexts[context, dimension]: see `cmdp.observed.regress`.
 
-    `epsilon` is the accuracy that `alpha` was chosen for by the paper's formula, if it was.
+    `epsilon` is the accuracy that `alpha` was chosen for by the paper's formula, if it was. A plugged-in regressor
+    is never known to have finished, so it is tried only where `plugin_steps` says for how long.
     """
 
     contexts: FloatArray
@@ -134,6 +225,7 @@ class Stream:
     order: str = "cyclic"
     elliptical: bool = False
     max_steps: int = 10_000_000
+    plugin_steps: int | None = None
 
     @property
     def deterministic(self) -> bool:
@@ -142,12 +234,17 @@ class Stream:
             return False
         return self.bases is None or (_certain(self.bases) and not _blends(self.contexts, self.order, self.bases))
 
+    def excuse(self, roles: Mapping[str, str], bound: float | None) -> str | None:
+        return _too_long(bound, "steps") if "regressor" in roles and self.plugin_steps is None else None
+
     def play(self, rng: np.random.Generator) -> observed.Predictions:
+        regressor = plugged("regressor")
         return observed.regress(
             self.contexts,
             self.alpha,
             rng,
-            max_steps=self.max_steps,
+            max_steps=(regressor and self.plugin_steps) or self.max_steps,
+            regressor=regressor,
             distributions_of_bases=self.bases,
             coefficients=self.coefficients,
             noise=self.noise,

@@ -31,7 +31,8 @@ class Guard:
             except (Exception, SystemExit) as error:
                 raise self.fault(f"raised {type(error).__name__}: {error}", function, error) from error
 
-        watched.__wrapped__ = function  # type: ignore[attr-defined]
+        vars(watched).update(__wrapped__=function, guard=self)
+        watched.__qualname__ = getattr(function, "__name__", self.name)
         return watched
 
     def fault(self, what: str, culprit: Any = None, error: BaseException | None = None) -> InputError:

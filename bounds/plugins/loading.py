@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 from bounds.errors import InputError, blame_user
 from bounds.plugins.guard import Guard
 from bounds.plugins.roles import ROLES
+from cmdp.observed import PartError
 
 Use: TypeAlias = Mapping[str, str | Callable[..., Any]] | Iterable[str] | str
 
@@ -87,9 +88,14 @@ class Plugins:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        token = _IN_USE.set({each.role: partial(ROLES[each.role].call, each.guard()) for each in self.all})
+        guards = {each.role: each.guard() for each in self.all}
+        token = _IN_USE.set({role: partial(ROLES[role].call, guard) for role, guard in guards.items()})
         try:
             yield
+        except PartError as error:  # the episode protocol refused what one of a plug-in's methods returned
+            if (guard := getattr(error.function, "guard", None)) is None:
+                raise
+            raise guard.fault(f"broke its contract: {error}", error.function) from None
         finally:
             _IN_USE.reset(token)
 

@@ -1,0 +1,80 @@
+"""Verdicts and comparisons as test outcomes, for the `guarantees` fixture."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from bounds import comparing, display, run
+from bounds.definition import Part
+from bounds.evidence.verdicts import Verdict
+from bounds.files import json_text, write_files
+from bounds.records import Report
+from bounds.workers import Workers
+
+Claims = str | Part | Iterable[str | Part]
+_MOST_CASES = 3  # of one claim, in a message
+
+
+@dataclass(frozen=True)
+class Guarantees:
+    """`options` are those of `bounds.verify`, such as `use`. A test fails where the command would not exit with 0."""
+
+    _settings: Mapping[str, Any]
+    _renew: bool
+    _home: Path
+    _out: Path
+
+    def verify(self, claims: Claims = (), **options: Any) -> Report:
+        """Fail unless each claim gets the verdict that is expected of it."""
+        __tracebackhide__ = True
+        report = run.verify(claims, **{**self._settings, **options})
+        if report.exit_status:
+            self._fail(report, list(self._surprises(report)))
+        return report
+
+    def compare(self, baseline: str | Path, claims: Claims | Report = (), **options: Any) -> Report:
+        """The same, and fail if anything is worse than in this file, whose path starts at the test's folder.
+
+        With `--bounds-renew` the file is written instead. A finished report can stand in place of the claims.
+        """
+        __tracebackhide__ = True
+        path = self._home / baseline
+        if not self._renew and not path.exists():
+            pytest.fail(f"There is no baseline {path}. Write it with: pytest --bounds-renew", pytrace=False)
+        report = claims if isinstance(claims, Report) else run.verify(claims, **{**self._settings, **options})
+        problems = list(self._surprises(report))
+        if not self._renew and (comparison := comparing.compare(path, report)).exit_status:
+            problems += [str(comparison), f"To see it: {shlex.join(['bounds', 'compare', str(path), str(self._out)])}"]
+            problems += ["If the change is meant, renew the baseline with: pytest --bounds-renew"]
+        if problems:
+            self._fail(report, problems)
+        if self._renew:
+            content = report.to_dict()
+            content["claims"] = [{**claim, "charts": [], "growth": []} for claim in content["claims"]]
+            write_files(path.parent, {path.name: json_text(content)})
+        return report
+
+    def _fail(self, report: Report, problems: list[str]) -> None:
+        from bounds.report import write_report  # imports matplotlib
+
+        write_report(report, self._out, Workers(1))
+        pytest.fail("\n".join([*problems, f"Report: {self._out / 'report.html'}"]), pytrace=False)
+
+    def _surprises(self, report: Report) -> Iterator[str]:
+        for claim in report.claims:
+            if not (surprises := sorted(claim.surprises(on_model=report.model is not None))):
+                continue
+            yield from (display.printable(said) for _, said in surprises[:_MOST_CASES])
+            failing = [case for case in claim.cases if case.verdict == claim.verdict != case.expected]
+            for case in failing[:1]:
+                yield from (f"  statement: {part.text}" for part in claim.parts if part.name == case.part)
+                yield f"  bound:     {display.figure(case.bound, 6)}, in the case {display.printable(case.name)}"
+                yield f"  measured:  {display.figure(case.empirical, 6)}. {case.reason}"
+                if case.verdict == Verdict.REFUTED and case.counterexample:
+                    words = ["bounds", "replay", str(self._out / case.counterexample), *report.replay_options]
+                    yield f"  replay:    {shlex.join(words)}"
+            yield f"  repeat:    {display.command(report, claim.id)}"
