@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,11 @@ from bounds.workers import Workers
 
 Claims = str | Part | Iterable[str | Part]
 _MOST_CASES = 3  # of one claim, in a message
+
+
+def _code_options(report: Report) -> list[str]:
+    """The arguments that name the user's own claims and parts."""
+    return [word for pair in pairwise(report.options) if pair[0] in ("--claims", "--use") for word in pair]
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,6 @@ class Guarantees:
                 yield f"  bound:     {display.figure(case.bound, 6)}, in the case {display.printable(case.name)}"
                 yield f"  measured:  {display.figure(case.empirical, 6)}. {case.reason}"
                 if case.verdict == Verdict.REFUTED and case.counterexample:
-                    words = ["bounds", "replay", str(self._out / case.counterexample), *report.replay_options]
+                    words = ["bounds", "replay", str(self._out / case.counterexample), *_code_options(report)]
                     yield f"  replay:    {shlex.join(words)}"
             yield f"  repeat:    {display.command(report, claim.id)}"

@@ -140,7 +140,7 @@ def detour(slip: float, worth: float) -> cmdp.MDP:
 
 
 def one_door(right: int) -> cmdp.MDP:
-    """For horizon 2. Action `right` leads to a state that pays 1, and the other stays: the least MDP that needs a plan."""
+    """For horizon 2. Action `right` leads to a state that pays 1, and the other stays."""
     transitions = np.eye(2)[:, None].repeat(2, axis=1)
     transitions[0, right] = (0, 1)
     return cmdp.MDP(transitions, [[0, 0], [1, 1]], [1, 0])

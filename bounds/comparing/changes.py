@@ -30,13 +30,13 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What `compare` found, the worst first."""
+    """What `compare` found. `changes` has the worst first, and `shifts` every metric that was tested."""
 
     old: str
     new: str
     changes: tuple[Change, ...]
-    _shifts: tuple[Shift, ...]
-    _n_cases: int
+    shifts: tuple[Shift, ...]
+    n_cases: int
 
     def of_kind(self, kind: str) -> list[Change]:
         return [change for change in self.changes if change.kind == kind]
@@ -56,9 +56,9 @@ class Comparison:
     @property
     def power(self) -> str:
         """What was compared, and how small a change would have shown."""
-        sampled = [shift for shift in self._shifts if not shift.exact]
+        sampled = [shift for shift in self.shifts if not shift.exact]
         factors = sorted(shift.least_factor for shift in sampled if shift.least_factor is not None)
-        said = f"Compared the verdicts of {self._n_cases} cases and {len(self._shifts) - len(sampled)} exact values, "
+        said = f"Compared the verdicts of {self.n_cases} cases and {len(self.shifts) - len(sampled)} exact values, "
         said += f"where a change of 2% shows, and {len(sampled)} sampled metrics"
         if factors:
             said += f", where it takes {median(factors):.0%} typically and {factors[-1]:.0%} at most"

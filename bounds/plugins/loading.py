@@ -80,7 +80,7 @@ class Plugins:
     @property
     def options(self) -> list[str]:
         """The arguments that load them again."""
-        return [word for each in self.all for word in ("--use", each.typed or f"{each.role}=FILE.py:{each.name}")]
+        return [word for each in self.all for word in ("--use", each.typed or _as_typed(each))]
 
     def taking(self, roles: Iterable[str]) -> "Plugins":
         """Those that replace the usual part in one of these roles."""
@@ -127,6 +127,13 @@ def load(use: Use | None) -> Plugins:
         if found[role].origin is not None or given is None:
             found[role].guard()  # so that a fault shows before any trial
     return Plugins(tuple(found[role] for role in ROLES if role in found))
+
+
+def _as_typed(plugin: Plugin) -> str:
+    """A callable's `--use`. Unless it stands at the top level of a file, the user has to put it in one."""
+    module = sys.modules.get(getattr(plugin.origin, "__module__", ""))
+    file = getattr(module, "__file__", None) if getattr(module, plugin.name, None) is plugin.origin else None
+    return f"{plugin.role}={file or 'FILE.py'}:{plugin.name}"
 
 
 def _split(typed: str) -> tuple[str, str]:
