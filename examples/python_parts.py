@@ -21,10 +21,11 @@ def plan(transitions, rewards, horizon):
 
 def rmax_policy(transitions, rewards, known, tries, horizon):
     """Plan as if unknown states paid 1 for ever, and in those take the least tried of the unknown actions."""
-    sure = known.all(axis=1)
+    sure, wander = known.all(axis=1), np.where(known, np.inf, tries).argmin(axis=1)
+    if not sure.any():
+        return wander[None].repeat(horizon, axis=0)
     transitions = np.where(sure[:, None, None], transitions, np.eye(len(sure))[:, None])
-    policy = plan(transitions, np.where(sure[:, None], rewards, 1.0), horizon)
-    return np.where(sure, policy, np.where(known, np.inf, tries).argmin(axis=1))
+    return np.where(sure, plan(transitions, np.where(sure[:, None], rewards, 1.0), horizon), wander)
 
 
 class Ball:
@@ -33,7 +34,7 @@ class Ball:
     def __init__(self, n_states, n_actions):
         self.visits, self.paid = np.zeros((2, n_states, n_actions))
         self.arrivals = np.zeros((n_states, n_actions, n_states))
-        self.policy = None
+        self.policy, self.full = None, set()
 
 
 class CoverRmax:
@@ -48,7 +49,7 @@ class CoverRmax:
         self.n_samples = math.ceil(128 * confidence * problem.horizon**2 / problem.epsilon**2)
 
     def ball(self, context):
-        cell = tuple(min(int(x * self.per_axis), self.per_axis - 1) for x in context.tolist())
+        cell = tuple([min(int(x * self.per_axis), self.per_axis - 1) for x in context.tolist()])
         if cell not in self.balls:
             self.balls[cell] = Ball(self.problem.n_states, self.problem.n_actions)
         return self.balls[cell]
@@ -63,12 +64,14 @@ class CoverRmax:
 
     def observe(self, context, states, actions, rewards):
         ball, states = self.ball(context), states.tolist()
-        for state, action, reward, following in zip(states, actions.tolist(), rewards, states[1:], strict=False):
-            if ball.visits[state, action] < self.n_samples:
-                ball.visits[state, action] += 1
-                ball.arrivals[state, action, following] += 1
-                ball.paid[state, action] += reward
+        for step, action in enumerate(actions.tolist()):
+            if (pair := (states[step], action)) not in ball.full:
+                ball.visits[pair] += 1
+                ball.arrivals[pair][states[step + 1]] += 1
+                ball.paid[pair] += rewards[step]
                 ball.policy = None
+                if ball.visits[pair] == self.n_samples:
+                    ball.full.add(pair)
 
 
 class Kwik:

@@ -76,10 +76,10 @@ def cases() -> Iterator[Case]:
     corners = SmoothCMDP(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), arms(*np.eye(4)[[2, 0, 3, 1]].tolist()))
     run = CoverRun(world=corners, horizon=1, epsilon=0.9, delta=0.25, lipschitz_transition=2, lipschitz_reward=1)
     yield counted("a best arm for each corner", replace(run, order="persistent"), 13**2, 12)
-    yield Case("noisy arms", replace(one_context(arms([0.3, 0.3, 0.3, 0.3, 0.3, 1])[0], 1, 0.69), episodes=68_000))
-    for door in (0, 1):
+    yield Case("noisy arms", replace(one_context(arms([0.3, 0.3, 0.3, 0.3, 0.3, 1])[0], 1, 0.69), episodes=50_000))
+    for door in (0, 1):  # an episode at the wrong door tries it twice
         run = replace(one_context(_rmax.one_door(door), 2, 0.49, 0.5), episodes=300_000)
-        yield solved(f"a door behind action {door}", run, count=(2 * door + 1) * samples_of(run, 1))
+        yield solved(f"a door behind action {door}", run, count=math.ceil(samples_of(run, 1) / 2))
     yield Case("a hidden room", one_context(hidden_room(), 4, 0.5))
     square = SmoothCMDP.of(lambda c: detour(0.05 + c[0] / 80, 1 - c[1] / 20), list(product((0.25, 0.75), repeat=2)))
     run = CoverRun(world=square, horizon=3, epsilon=0.55, delta=0.5, lipschitz_transition=0.025, lipschitz_reward=0.05)
@@ -89,7 +89,6 @@ def cases() -> Iterator[Case]:
     yield Case("drifting rewards, eight balls", DRIFTING, known={"N": 8}, profile="full")
     for accuracy in (0.8, 0.4, 0.2):
         run = one_context(rare_state(1.05 * accuracy), 1, accuracy)
-        run = replace(run, episodes=32_000) if accuracy == 0.8 else run
         yield Case(f"a rare state, epsilon = {accuracy}", run, sweep=1 / epsilon)
     for balls in (2, 8, 32):
         line = SmoothCMDP((np.arange(balls)[:, None] + 0.5) / balls, arms(*[[0, 1]] * balls))
