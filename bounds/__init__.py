@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bounds.measurement import Measured
     from bounds.records import Report
     from bounds.run import verify
+    from bounds.searching.run import search
     from bounds.statements.statement import Statement
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "find_claims",
     "instances",
     "replay",
+    "search",
     "strategies",
     "verify",
 ]
@@ -46,6 +48,7 @@ _HOMES = {
     "claim": "definition",
     "find_claims": "catalogue",
     "replay": "counterexample",
+    "search": "searching.run",
     "verify": "run",
 }
 

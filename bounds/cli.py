@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from bounds.commands import claims, cluster, replay, reproduce, solve, verify
+from bounds.commands import claims, cluster, replay, reproduce, search, solve, verify
 from bounds.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("verify")(verify.verify)
+app.command("search")(search.search)
 app.command("replay")(replay.replay)
 app.command("list")(claims.list_claims)
 app.command("show")(claims.show)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -20,13 +21,18 @@ def exactly(instance: Any) -> Any | None:
     if sum(array.size for array in arrays) > MAX_NUMBERS:
         return None
     try:
-        twin = _convert(instance)
+        twin = _map(instance, _in_fractions)
     except ValueError:  # an infinite float has no fraction
         return None
     values = (value for leaf in _leaves(twin) for value in np.ravel(leaf) if isinstance(value, Fraction))
     bits = math.lcm(*{value.denominator for value in values}).bit_length()
     steps = max((len(array) for array in arrays if array.ndim), default=1)
     return twin if bits * steps <= MAX_BITS else None
+
+
+def extended(instance: Any) -> Any:
+    """The instance in the machine's longest floats, for code that cannot take fractions. Models stay as they are."""
+    return _map(instance, lambda leaf: leaf if isinstance(leaf, cmdp.MDP | cmdp.CMDP) else np.longdouble(leaf))
 
 
 def members(value: Any) -> dict[str, Any] | None:
@@ -44,15 +50,18 @@ def _leaves(value: Any) -> list[Any]:
     return [value] if isinstance(value, np.ndarray | float | Fraction) else []
 
 
-def _convert(value: Any) -> Any:
-    if isinstance(value, cmdp.MDP | cmdp.CMDP):
-        return type(value)(fractions(value.transitions), value.rewards, value.initial, value.available)
+def _in_fractions(leaf: Any) -> Any:
+    if isinstance(leaf, cmdp.MDP | cmdp.CMDP):
+        return type(leaf)(fractions(leaf.transitions), leaf.rewards, leaf.initial, leaf.available)
+    return fraction(leaf) if isinstance(leaf, float) else fractions(leaf)
+
+
+def _map(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """The same structure with each model, float and array of floats converted."""
+    if isinstance(value, cmdp.MDP | cmdp.CMDP | float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+        return convert(value)
     if (arguments := members(value)) is not None:
-        return type(value)(**_convert(arguments))
+        return type(value)(**_map(arguments, convert))
     if isinstance(value, dict):
-        return {key: _convert(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map(_convert, value))
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        return fractions(value)
-    return fraction(value) if isinstance(value, float) else value
+        return {key: _map(each, convert) for key, each in value.items()}
+    return type(value)(_map(each, convert) for each in value) if isinstance(value, list | tuple) else value
