@@ -31,8 +31,9 @@ BASES = np.array([[0.7, 0.3, 0, 0], [0, 0.1, 0.9, 0], [0, 0, 0.5, 0.5]])  # far 
 
 def cases(elliptical: bool, projected: bool) -> Iterator[Case]:
     def stream(contexts: np.ndarray, bases: np.ndarray, threshold: float, order: str = "cyclic", **more: Any) -> Stream:
-        settings = {"alpha": threshold, "delta": 0.1, "order": order, "elliptical": elliptical} | more
-        return Stream(contexts=contexts, bases=bases, **settings)
+        return Stream(
+            contexts=contexts, bases=bases, alpha=threshold, delta=0.1, order=order, elliptical=elliptical, **more
+        )
 
     for outcomes in (16, 64):
         run = stream(np.ones((1, 1)), np.full((1, outcomes), 1 / outcomes), 0.01, plugin_steps=250)

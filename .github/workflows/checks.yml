@@ -1,0 +1,48 @@
+name: checks
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  tests:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: .ci/run
+
+  report:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install --constraint constraints.txt .
+      - run: bounds verify
+      - if: ${{ !cancelled() && hashFiles('bounds-report/report.json') != '' }}
+        run: bounds compare reports/baseline.json bounds-report
+      - name: Publish the summary
+        if: ${{ !cancelled() }}
+        run: |
+          for page in bounds-report/comparison.md bounds-report/summary.md; do
+            # The figures are in the artifact, so links to them would lead nowhere from here.
+            if [ -f "$page" ]; then
+              sed -E '/^!\[/d; s/\[([^]]*)\]\([^)]*\)/\1/g' "$page" >> "$GITHUB_STEP_SUMMARY"
+            fi
+          done
+      - name: Publish the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: bounds-report
+          path: bounds-report
