@@ -9,7 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
+import bounds
+
 ROOT = Path(__file__).parents[1]
+BASELINE = ROOT / "reports/baseline.json"
+
+
+def assert_as_in_the_baseline(report, claims):
+    comparison = bounds.compare(BASELINE, report, claims=claims)
+    unseen = [change for change in comparison.changes if "nothing to compare it with" in change.detail]
+    assert (comparison.exit_status, unseen) == (0, []), f"{comparison}\ndocs/regressions.md says how to renew it."
 
 
 def paths(mdp, policy):

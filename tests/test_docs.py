@@ -23,7 +23,8 @@ def test_a_python_example_runs(block):
 
 @pytest.mark.parametrize("block", blocks("console"))
 def test_a_command_prints_what_is_shown(block, cli, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for folder in ("examples", "reports"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     for example in block.split("$ bounds ")[1:]:
         command, shown = example.split("\n", 1)
         ran = cli(*shlex.split(command))

@@ -89,6 +89,7 @@ def model_cases(watched: bool, model: UserModel) -> Iterator[Case]:
     symbols=lambda draws: {S: len(draws.weights), m: draws.first, J: draws.last, epsilon: draws.threshold},
     over=strategies.draws(),
     cases=partial(exact_cases, False),
+    worse="either",
 )
 def printed(draws: Draws) -> Fraction:
     return deviation_chance(draws)
@@ -103,6 +104,7 @@ def printed(draws: Draws) -> Fraction:
     over=strategies.visits(),
     cases=partial(sampled_cases, False),
     on_model=partial(model_cases, False),
+    worse="either",
 )
 def printed_sampled(visits: Visits, rng: np.random.Generator) -> bool:
     arrivals = _arrivals(visits, rng)

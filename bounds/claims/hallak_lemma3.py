@@ -65,6 +65,7 @@ def model_cases(printed: bool, model: UserModel) -> Iterator[Case]:
     over=strategies.nearby_mdps(same_rewards=True),
     cases=partial(cases, False, False),
     on_model=partial(model_cases, False),
+    worse="either",
 )
 def explicit(pair: ModelPair) -> float:
     gap = cmdp.evaluate(pair.first, pair.policy) - cmdp.evaluate(pair.second, pair.policy)
@@ -79,6 +80,7 @@ def explicit(pair: ModelPair) -> float:
     over=strategies.nearby_mdps(same_rewards=True),
     cases=partial(cases, False, True),
     on_model=partial(model_cases, False),
+    worse="either",
 )
 def explicit_optimal(pair: ModelPair) -> float:
     gap = cmdp.plan(pair.first, pair.horizon).value - cmdp.plan(pair.second, pair.horizon).value

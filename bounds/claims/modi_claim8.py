@@ -57,6 +57,7 @@ def cases(spacing: int, closed_form: float) -> Iterator[Case]:
     symbols=symbols,
     over=strategies.packings(spacing=8),
     cases=partial(cases, 8, 1),
+    worse="either",
 )
 def steepest_slope(packing: Packing) -> float:
     contexts = [(context, packing.mdp_at(context)) for context in (*packing.points, *packing.probes)]
@@ -73,6 +74,7 @@ def steepest_slope(packing: Packing) -> float:
     symbols=symbols,
     over=strategies.packings(spacing=8),
     cases=partial(cases, 8, 0),
+    worse="either",
 )
 def largest_change(packing: Packing) -> float:
     changes = []

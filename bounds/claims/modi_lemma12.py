@@ -54,6 +54,7 @@ def model_cases(model: UserModel) -> Iterator[Case]:
     over=strategies.nearby_mdps(max_distance=lambda _, horizon: 1 / horizon),
     cases=partial(cases, True),
     on_model=model_cases,
+    worse="either",
 )
 def printed(pair: ModelPair) -> float:
     return abs(cmdp.evaluate(pair.first, pair.policy) - cmdp.evaluate(pair.second, pair.policy))

@@ -61,6 +61,7 @@ def escape_cases() -> Iterator[Case]:
     over=strategies.known_states(),
     cases=optimism_cases,
     on_model=model_cases,
+    worse="either",
 )
 def optimism(instance: KnownStates) -> float:
     return cmdp.evaluate(instance.mdp, instance.policy)
@@ -74,6 +75,7 @@ def optimism(instance: KnownStates) -> float:
     over=strategies.known_states(),
     cases=escape_cases,
     on_model=model_cases,
+    worse="either",
 )
 def overrating(instance: KnownStates) -> float:
     return induced_value(instance) - cmdp.evaluate(instance.mdp, instance.policy)

@@ -105,6 +105,7 @@ def model_cases(model: UserModel) -> Iterator[Case]:
     over=strategies.cells(),
     cases=partial(cases, 1, 2),
     on_model=model_cases,
+    worse="either",
 )
 def printed(cell: Cell, rng: np.random.Generator) -> float:
     pooled = cmdp.sample_model(cell.contexts, cell.shares, rng)

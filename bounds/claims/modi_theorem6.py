@@ -98,8 +98,8 @@ def _coins(family: HardFamily) -> tuple[float, float]:
     return worse, better
 
 
-SHARED: dict[str, Any] = {"title": "The fewest mistakes of any algorithm", "symbols": symbols}
-EXACT = {**SHARED, "over": hard_families(one_bandit=True)}
+SHARED: dict[str, Any] = {"title": "The fewest mistakes of any algorithm", "symbols": symbols, "measures": "mistakes"}
+EXACT = {**SHARED, "over": hard_families(one_bandit=True), "worse": "either"}
 
 
 @claim(
@@ -146,7 +146,15 @@ def bayes_over_le_cam(family: HardFamily) -> float:
     return bayes_mistakes(family) - le_cam_sum(family)
 
 
-@claim("modi.theorem6.explicit", says.LEARNERS, part="learners", over=hard_families(), cases=learner_cases, **SHARED)
+@claim(
+    "modi.theorem6.explicit",
+    says.LEARNERS,
+    part="learners",
+    over=hard_families(),
+    cases=learner_cases,
+    worse="higher",
+    **SHARED,
+)
 def learners_mistakes(family: HardFamily, rng: np.random.Generator) -> int:
     points, shape = family.points, (len(family.points), family.n_bandits)
     hidden = rng.integers(2, size=shape) * rng.integers(1, family.n_actions, size=shape)

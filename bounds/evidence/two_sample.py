@@ -52,7 +52,7 @@ def p_above(old: Sample, new: Sample) -> float:
         return 1.0
     olds, news = old.above(cuts), new.above(cuts)
     tails = hypergeom.sf(news - 1, old.size + new.size, olds + news, new.size)
-    return min(float(tails.min()) * len(cuts), 1.0)
+    return min(float(np.min(tails)) * len(cuts), 1.0)
 
 
 def change_interval(old: Sample, new: Sample) -> tuple[float, float]:
@@ -83,7 +83,7 @@ def least_factor_seen(old: Sample, trials: int, level: float) -> float | None:
             ones = min(round(old.mean * (1 + factor) * trials), trials)
             new = Sample(np.array([0.0, 1]), np.array([trials - ones, ones]))
         else:
-            counts = np.diff(np.round(np.cumsum(old.counts) * trials / old.size).astype(np.int64), prepend=0)
+            counts = np.diff(np.round(np.cumsum(old.counts) * trials / old.size), prepend=0).astype(np.int64)
             new = Sample(old.values + factor * np.abs(old.values), counts)
         return p_above(old, new) <= level
 

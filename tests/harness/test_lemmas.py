@@ -17,6 +17,7 @@ from bounds.statements.letters import Delta_mu
 from bounds.statements.modi_lemmas import g, phi_min
 from cmdp import planning
 from cmdp.observed import hard_instance
+from tests.support import assert_as_in_the_baseline
 
 pytestmark = pytest.mark.xdist_group("lemmas")  # one worker runs the quick profile for all of these
 
@@ -48,6 +49,10 @@ def test_a_lemma_holds_and_is_as_tight_as_is_known(id):
     assert lemmas()[id].verdict == "holds"
     assert [case.verdict for case in lemmas()[id].cases] == [case.expected for case in lemmas()[id].cases]
     assert 0.98 * TIGHT[id] <= lemmas()[id].tightness <= 1
+
+
+def test_nothing_is_worse_than_in_the_baseline():
+    assert_as_in_the_baseline(lemmas(), TIGHT)
 
 
 def test_claims_are_the_same_bytes_on_any_workers_and_in_any_selection(cli, tmp_path):

@@ -16,6 +16,7 @@ from bounds.instances.latent import Exploration
 from bounds.report import write_report
 from bounds.workers import Workers
 from cmdp.latent.counts import distances
+from tests.support import assert_as_in_the_baseline
 
 pytestmark = pytest.mark.xdist_group("latent")  # one worker runs the quick profile for all of these
 
@@ -52,6 +53,10 @@ def written(tmp_path_factory):
     folder = tmp_path_factory.mktemp("latent")
     write_report(quick(), folder, Workers(1))
     return folder
+
+
+def test_nothing_is_worse_than_in_the_baseline():
+    assert_as_in_the_baseline(quick(), LATENT)
 
 
 def test_every_claim_and_case_gets_the_verdict_that_it_expects():

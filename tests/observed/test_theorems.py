@@ -14,7 +14,7 @@ from bounds.instances.observed import CoinFlips
 from bounds.statements.letters import N, epsilon
 from bounds.statements.rates import C, Domination
 from cmdp import observed
-from tests.support import SourceCopy
+from tests.support import SourceCopy, assert_as_in_the_baseline
 
 pytestmark = pytest.mark.xdist_group("observed")  # one worker runs the quick profile for all of these
 
@@ -39,6 +39,10 @@ def theorems():
 
 def case(id, name):
     return next(each for each in theorems()[id].cases if each.name == name)
+
+
+def test_nothing_is_worse_than_in_the_baseline():
+    assert_as_in_the_baseline(theorems(), PREFIXES)
 
 
 def test_every_verdict_is_the_expected_one():
