@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bounds import instances, strategies
     from bounds.catalogue import find_claims
+    from bounds.comparing import Comparison, compare
     from bounds.counterexample import replay
     from bounds.definition import Case, Claim, claim
     from bounds.errors import InputError
     from bounds.evidence.verdicts import Verdict
     from bounds.judge import check
     from bounds.measurement import Measured
+    from bounds.plugins import plugged
     from bounds.records import Report
     from bounds.run import verify
     from bounds.searching.run import search
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Case",
     "Claim",
+    "Comparison",
     "InputError",
     "Measured",
     "Report",
@@ -27,8 +30,10 @@ __all__ = [
     "Verdict",
     "check",
     "claim",
+    "compare",
     "find_claims",
     "instances",
+    "plugged",
     "replay",
     "search",
     "strategies",
@@ -39,6 +44,7 @@ __all__ = [
 _HOMES = {
     "Case": "definition",
     "Claim": "definition",
+    "Comparison": "comparing",
     "InputError": "errors",
     "Measured": "measurement",
     "Report": "records",
@@ -46,7 +52,9 @@ _HOMES = {
     "Verdict": "evidence.verdicts",
     "check": "judge",
     "claim": "definition",
+    "compare": "comparing",
     "find_claims": "catalogue",
+    "plugged": "plugins",
     "replay": "counterexample",
     "search": "searching.run",
     "verify": "run",

@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from bounds.commands import claims, cluster, replay, reproduce, search, solve, verify
+from bounds.commands import claims, cluster, compare, replay, reproduce, search, solve, verify
 from bounds.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command("verify")(verify.verify)
 app.command("search")(search.search)
+app.command("compare")(compare.compare)
 app.command("replay")(replay.replay)
 app.command("list")(claims.list_claims)
 app.command("show")(claims.show)

@@ -116,7 +116,18 @@ def test_a_fault_of_ours_exits_with_4(cli, monkeypatch):
 
 def test_the_public_names_are_these():
     assert set(dir(bounds)) == {
-        *("Case", "Claim", "InputError", "Measured", "Report", "Statement", "Verdict"),
-        *("check", "claim", "find_claims", "instances", "replay", "strategies", "verify"),
+        *("Case", "Claim", "Comparison", "InputError", "Measured", "Report", "Statement", "Verdict"),
+        *(
+            "check",
+            "claim",
+            "compare",
+            "find_claims",
+            "instances",
+            "plugged",
+            "replay",
+            "search",
+            "strategies",
+            "verify",
+        ),
     }
     assert all(getattr(bounds, name) for name in bounds.__all__)
