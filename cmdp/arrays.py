@@ -3,18 +3,21 @@
 Numbers are float64, or `Fraction` objects when a result has to be free of rounding. The same code serves both.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
-from numbers import Integral
+from numbers import Integral, Number
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array, issparse, sparray, spmatrix
 
 FloatArray: TypeAlias = NDArray[Any]  # float64, or Fraction objects
 IntArray: TypeAlias = NDArray[np.int64]
 BoolArray: TypeAlias = NDArray[np.bool_]
 Policy: TypeAlias = NDArray[Any]  # int[horizon, state] or float[horizon, state, action]
+Table: TypeAlias = ArrayLike | sparray | spmatrix | Sequence[Any]  # a list stands for the first axis
 
 MAX_ENTRIES = 100_000_000  # in one array: 800 MB of float64
 ROW_TOLERANCE = 1e-4  # a row of probabilities may miss 1 by this much, and is then renormalised
@@ -52,7 +55,7 @@ def fractions(values: ArrayLike) -> FloatArray:
 
 def is_exact(*values: Any) -> bool:
     """Whether any of these arrays or numbers is held in fractions."""
-    return any(np.asarray(value).dtype == object for value in values)
+    return any(not _holds_sparse(value) and np.asarray(value).dtype == object for value in values)
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -67,10 +70,57 @@ def first_entry(name: str, where: BoolArray) -> tuple[str, tuple[int, ...]]:
     return (f"{name}{list(index)}" if index else name), index
 
 
-def numbers(name: str, values: ArrayLike, exact: bool = False) -> FloatArray:
+def indices(name: str, values: ArrayLike, size: int) -> IntArray:
+    """`values` as whole numbers in 0..size - 1."""
+    array = np.asarray(values)
+    if array.size and array.dtype.kind not in "iu":
+        raise ModelError(f"{name} must hold whole numbers, not {array.dtype}")
+    if (outside := (array < 0) | (array >= size)).any():
+        entry, index = first_entry(name, outside)
+        raise ModelError(f"{entry} is {array[index]}, outside 0 to {size - 1}")
+    return array.astype(np.int64, copy=False)
+
+
+def _holds_sparse(values: Any) -> bool:
+    """Whether this is a SciPy sparse array, or a list with one inside."""
+    if isinstance(values, np.ndarray):
+        return values.dtype == object and values.ndim > 0 and _holds_sparse(list(values))
+    if isinstance(values, list | tuple):
+        return len(values) > 0 and not isinstance(values[0], Number) and any(map(_holds_sparse, values))
+    return issparse(values)
+
+
+def _shape(values: Any) -> tuple[int, ...]:
+    if issparse(values) or not _holds_sparse(values):
+        return np.shape(values)
+    (inner,) = {_shape(each) for each in values}  # a ValueError if they differ
+    return len(values), *inner
+
+
+def _fill(array: FloatArray, values: Any) -> None:
+    if issparse(values):
+        entries = coo_array(values)
+        np.add.at(array, entries.coords, entries.data.astype(np.float64, casting="same_kind"))
+    elif _holds_sparse(values):
+        for inner, each in zip(array, values, strict=True):
+            _fill(inner, each)
+    else:
+        np.copyto(array, values)
+
+
+def _dense(name: str, values: Any) -> NDArray[Any]:
+    """One NumPy array, whose size is checked before any sparse part is expanded."""
+    if not _holds_sparse(values):
+        return np.asarray(values)
+    check_size(name, *(shape := _shape(values)))
+    _fill(array := np.zeros(shape), values)
+    return frozen(array)
+
+
+def numbers(name: str, values: Table, exact: bool = False) -> FloatArray:
     """A read-only array of finite numbers. It is a copy, unless `values` is read-only already."""
     try:
-        given = np.asarray(values)
+        given = _dense(name, values)
         if given.dtype.kind not in "biufO":
             raise TypeError
         check_size(name, *given.shape)
@@ -87,7 +137,7 @@ def numbers(name: str, values: ArrayLike, exact: bool = False) -> FloatArray:
     return frozen(array.copy() if array is given and array.flags.writeable else array)
 
 
-def distributions(name: str, values: ArrayLike, exact: bool = False) -> FloatArray:
+def distributions(name: str, values: Table, exact: bool = False) -> FloatArray:
     """A read-only array whose last axis holds probabilities that sum to 1."""
     array = numbers(name, values, exact)
     if (negative := array < 0).any():

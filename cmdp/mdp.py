@@ -1,13 +1,19 @@
 """Tabular MDPs, and finite families of them that share states and actions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmdp.arrays import BoolArray, FloatArray, ModelError, distributions, first_entry, frozen, is_exact, numbers
+from cmdp import layouts
+from cmdp.arrays import BoolArray, FloatArray, ModelError, Table, distributions, first_entry, frozen, is_exact, numbers
+
+Model = TypeVar("Model")
+Form = TypeVar("Form")
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -21,10 +27,10 @@ class _Tables:
 
     def __init__(
         self,
-        transitions: ArrayLike,
-        rewards: ArrayLike,
-        initial: ArrayLike | None = None,
-        available: ArrayLike | None = None,
+        transitions: Table,
+        rewards: Table,
+        initial: Table | None = None,
+        available: Table | None = None,
     ) -> None:
         axes = ["context"] * isinstance(self, CMDP) + ["state", "action", "next_state"]
         table = numbers("transitions", transitions)
@@ -34,14 +40,14 @@ class _Tables:
         exact = is_exact(transitions)
         if initial is None:
             initial = np.full(shape[-1], 1 / shape[-1])
-        mask = np.ones(shape[:-1], dtype=bool) if available is None else np.array(available, dtype=bool)
+        mask = np.ones(shape[:-1], dtype=bool) if available is None else numbers("available", available) != 0
         tables = {
             "transitions": distributions("transitions", transitions if exact else table, exact),
             "rewards": _fit("rewards", numbers("rewards", rewards, exact), shape[:-1], 2),
             "initial": distributions(
                 "initial", _fit("initial", numbers("initial", initial, exact), shape[:-2], 1), exact
             ),
-            "available": _fit("available", frozen(mask), shape[:-1], 2),
+            "available": _fit("available", np.asarray(mask), shape[:-1], 2),
         }
         if (stuck := mask.sum(axis=-1) == 0).any():
             raise ModelError(f"{first_entry('available', stuck)[0]} allows no action")
@@ -76,7 +82,32 @@ class MDP(_Tables):
     available[state, action]: the actions that a policy may take; all if left out.
 
     If `transitions` holds `Fraction` objects, the model is kept in fractions and its values are exact.
+    Any array may be a SciPy sparse array, or a list of them, with the same axes: a list is the first axis.
     """
+
+    @classmethod
+    def from_pymdptoolbox(cls, transitions: Table, rewards: Table, *, initial: Table | None = None) -> "MDP":
+        """From transitions[action][state, next_state], and rewards of that shape, or [state, action], or [state]."""
+        return cls(*layouts.by_action(transitions, rewards), initial)
+
+    @classmethod
+    def from_quantecon(
+        cls,
+        rewards: ArrayLike,
+        transitions: Table,
+        *,
+        s_indices: ArrayLike | None = None,
+        a_indices: ArrayLike | None = None,
+        initial: Table | None = None,
+    ) -> "MDP":
+        """From the R and Q of a `DiscreteDP`: in product form or, with both indices, as state-action pairs."""
+        if s_indices is None and a_indices is None:
+            table, paid, available = layouts.by_product(rewards, transitions)
+        elif s_indices is None or a_indices is None:
+            raise ModelError("give both s_indices and a_indices, or neither")
+        else:
+            table, paid, available = layouts.by_pair(rewards, transitions, s_indices, a_indices)
+        return cls(table, paid, initial, available)
 
 
 class CMDP(_Tables):
@@ -103,3 +134,16 @@ class CMDP(_Tables):
 
     def __iter__(self) -> Iterator[MDP]:
         return (self[context] for context in range(len(self)))
+
+
+def kept(derive: Callable[[Model], Form]) -> Callable[[Model], Form]:
+    """Derive a form of each model only once. It lasts as long as the model, and is not pickled with it."""
+    forms: WeakKeyDictionary[Model, Form] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def form(model: Model) -> Form:
+        if model not in forms:
+            forms[model] = derive(model)
+        return forms[model]
+
+    return form

@@ -2,33 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cmdp.aliases import Aliases, Fixed, aliases
 from cmdp.arrays import FloatArray, IntArray, ModelError, Policy, check_count, check_size, frozen
-from cmdp.compiling import compilable, compiled
-from cmdp.mdp import CMDP, MDP
-from cmdp.planning import action_weights
+from cmdp.compiling import compilable, compiled_in_place
+from cmdp.mdp import CMDP, MDP, kept
+from cmdp.planning import checked_policy
+
+_ABREAST = 16  # episodes that take each step together, so that the processor can overlap their look-ups
+_DRAWS = 2**14  # uniform numbers drawn ahead: few enough to stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
 class Episodes:
-    """states[episode, horizon + 1], actions[episode, horizon], and the expected rewards[episode, horizon]."""
+    """states[episode, horizon + 1], actions[episode, horizon], and the expected rewards[episode, horizon].
+
+    The last two are written out on first use: filling fresh memory takes as long as the sampling does.
+    """
 
     states: IntArray
-    actions: IntArray
-    rewards: FloatArray
+    _taken: NDArray[Any]  # the actions, in as few bytes as hold them
+    _means: FloatArray  # [state, action]
+
+    @cached_property
+    def actions(self) -> IntArray:
+        return self._taken.astype(np.int64)
+
+    @cached_property
+    def rewards(self) -> FloatArray:
+        return self._means[self.states[:, :-1], self._taken]
 
 
 def sample_episodes(mdp: MDP, policy: Policy, n_episodes: int, rng: np.random.Generator) -> Episodes:
     """Play the policy. Each episode takes the same number of draws, so two calls give what one longer call would."""
-    weights = action_weights(mdp, policy)
+    policy = checked_policy(mdp, policy)
+    horizon = len(policy)
     check_count("n_episodes", n_episodes, least=0)
-    check_size("these episodes", n_episodes, len(weights) + 1)
-    states = np.empty((n_episodes, len(weights) + 1), dtype=np.int64)
-    actions = np.empty((n_episodes, len(weights)), dtype=np.int64)
-    _play(thresholds(mdp.initial), thresholds(mdp.transitions), thresholds(weights), rng, states, actions)
-    return Episodes(states, actions, mdp.rewards[states[:, :-1], actions])
+    check_size("these episodes", n_episodes, horizon + 1)
+    states = np.empty((n_episodes, horizon + 1), dtype=np.int64)
+    actions = np.empty((n_episodes, horizon), dtype=np.min_scalar_type(mdp.n_actions - 1))
+    chooser, n_draws = (Fixed(policy), horizon + 1) if policy.ndim == 2 else (aliases(policy), 2 * horizon + 1)
+    initial, transitions = _tables(mdp)
+    stride = _ABREAST * max(1, _DRAWS // (_ABREAST * n_draws))
+    for first in range(0, n_episodes, stride):
+        some = slice(first, first + stride)
+        uniforms = rng.random((len(states[some]), n_draws))
+        _play(initial, transitions, chooser, uniforms, states[some], actions[some])
+    return Episodes(states, actions, mdp.rewards)
 
 
 def sample_model(model: MDP | CMDP, n_samples: int | Sequence[int], rng: np.random.Generator) -> MDP:
@@ -80,17 +105,32 @@ def draw_once(probabilities: FloatArray, uniform: float) -> int:
     return outcome
 
 
-@compiled
+@kept
+def _tables(mdp: MDP) -> tuple[Aliases, Aliases]:
+    return aliases(mdp.initial[None, None]), aliases(mdp.transitions)
+
+
+@compiled_in_place
 def _play(
-    initial: FloatArray,
-    transitions: FloatArray,
-    policy: FloatArray,
-    rng: np.random.Generator,
+    initial: Aliases,
+    transitions: Aliases,
+    policy: Aliases | Fixed,
+    uniforms: FloatArray,
     states: IntArray,
-    actions: IntArray,
+    actions: NDArray[Any],
 ) -> None:
-    for episode in range(len(states)):
-        state = states[episode, 0] = draw(initial, rng.random())
-        for step in range(len(policy)):
-            action = actions[episode, step] = draw(policy[step, state], rng.random())
-            state = states[episode, step + 1] = draw(transitions[state, action], rng.random())
+    """An episode's first uniforms pick its states. Its last pick its actions, unless the policy is fixed.
+
+    Unsigned indices spare the loop a test for negative ones.
+    """
+    n_episodes, horizon = actions.shape
+    for episode in range(n_episodes):
+        states[episode, 0] = initial.pick(0, 0, uniforms[episode, 0])
+    for first in range(0, n_episodes, _ABREAST):
+        some = slice(first, first + _ABREAST)
+        draws, visited, taken = uniforms[some], states[some], actions[some]
+        for step in range(horizon):
+            for episode in range(len(draws)):
+                state = np.uintp(visited[episode, step])
+                action = taken[episode, step] = policy.pick(step, state, draws[episode, step - horizon])
+                visited[episode, step + 1] = transitions.pick(state, np.uintp(action), draws[episode, step + 1])

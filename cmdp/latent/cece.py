@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cmdp.arrays import BoolArray, FloatArray, IntArray, ModelError, Policy, check_count, check_size, frozen
+from cmdp.arrays import BoolArray, FloatArray, IntArray, ModelError, Policy, check_count, check_size, frozen, indices
 from cmdp.compiling import compiled
 from cmdp.latent.classify import Classifier, classify_likeliest
 from cmdp.latent.cluster import Clusterer, cluster_spectrally
-from cmdp.latent.counts import checked_counts, estimate, indices, pool, transition_counts
+from cmdp.latent.counts import checked_counts, estimate, pool, transition_counts
 from cmdp.latent.exploit import Exploiter, exploit_by_planning
 from cmdp.latent.explore import Explorer, explore_uniformly
 from cmdp.latent.world import World

@@ -3,8 +3,9 @@
 Labels lie in 0..n_contexts - 1, and some may go unused.
 """
 
+import warnings
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.linalg import eigh
@@ -15,7 +16,7 @@ from cmdp.arrays import FloatArray, IntArray, ModelError, check_count, check_siz
 from cmdp.latent.classify import first_best
 from cmdp.latent.counts import checked_counts, distances, estimate, pool
 from cmdp.latent.mixture import choose_mixture
-from cmdp.latent.spectral import GRAM_EPISODES, gram, lloyd, spectral_labels
+from cmdp.latent.spectral import GRAM_EPISODES, gram, spectral_labels
 from cmdp.latent.tally import Tally
 
 Clusterer: TypeAlias = Callable[[IntArray, int, np.random.Generator], IntArray]
@@ -72,6 +73,16 @@ def _frequencies(counts: IntArray) -> csr_array:
     return rows
 
 
+def _lloyd(points: Any, n_clusters: int, rng: np.random.Generator, **options: Any) -> IntArray:
+    """scikit-learn's k-means, seeded from `rng`. Too few distinct points leave clusters empty."""
+    from sklearn.cluster import KMeans  # takes about a second
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = KMeans(n_clusters, random_state=int(rng.integers(2**32)), **options).fit(points)
+    return fitted.labels_.astype(np.int64)
+
+
 def cluster_k_means(counts: IntArray, n_contexts: int, rng: np.random.Generator, *, restarts: int = 0) -> IntArray:
     """Experiment 1's k-means on the empirical matrices.
 
@@ -88,10 +99,10 @@ def cluster_k_means(counts: IntArray, n_contexts: int, rng: np.random.Generator,
     else:
         points = rows.toarray()
     if restarts:
-        return lloyd(points, n_contexts, rng, n_init=restarts)
+        return _lloyd(points, n_contexts, rng, n_init=restarts)
     start = rng.permutation(len(counts)) % n_contexts
     centres = np.array([points[start == context].mean(axis=0) for context in range(n_contexts)])
-    return lloyd(points, n_contexts, rng, init=centres, n_init=1, tol=0)
+    return _lloyd(points, n_contexts, rng, init=centres, n_init=1, tol=0)
 
 
 def cluster_k_median(counts: IntArray, n_contexts: int, rng: np.random.Generator, *, restarts: int = 10) -> IntArray:
@@ -125,7 +136,7 @@ def cluster_spectrally(counts: IntArray, n_contexts: int | None, rng: np.random.
 
     If that is None, the labels are those of the mixture that `choose_mixture` picks.
     """
-    tally = Tally.of(checked_counts(counts))
+    tally = Tally.of(counts)
     if n_contexts is None:
         return choose_mixture(tally, rng)[0].labels
     check_count("n_contexts", n_contexts)

@@ -3,33 +3,34 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cmdp.arrays import FloatArray, IntArray, ModelError, check_count, check_size, first_entry
+from cmdp.arrays import FloatArray, IntArray, ModelError, check_count, check_size, indices
 
 TINY = 1e-300  # stands for a probability of 0 in a logarithm
+_NOT_COUNTS = "counts must be whole numbers of at least 0"
 
 
-def indices(name: str, values: ArrayLike, size: int) -> IntArray:
-    """`values` as whole numbers in 0..size - 1."""
-    array = np.asarray(values)
-    if array.size and array.dtype.kind not in "iu":
-        raise ModelError(f"{name} must hold whole numbers, not {array.dtype}")
-    if (outside := (array < 0) | (array >= size)).any():
-        entry, index = first_entry(name, outside)
-        raise ModelError(f"{entry} is {array[index]}, outside 0 to {size - 1}")
-    return array.astype(np.int64, copy=False)
-
-
-def checked_counts(counts: ArrayLike) -> IntArray:
-    """counts[episode, state, action, next_state], as whole numbers of at least 0."""
+def whole_counts(counts: ArrayLike) -> IntArray:
+    """counts[episode, state, action, next_state], as whole numbers of either sign."""
     array = np.asarray(counts)
     if array.ndim != 4 or array.shape[1] != array.shape[3] or 0 in array.shape[1:]:
         raise ModelError(f"counts must be [episode, state, action, next_state], not of shape {array.shape}")
     whole = array.dtype.kind in "iu" or (
         array.dtype.kind == "f" and (np.isfinite(array) & (array == array.round())).all()
     )
-    if not whole or array.min(initial=0) < 0:
-        raise ModelError("counts must be whole numbers of at least 0")
+    if not whole:
+        raise ModelError(_NOT_COUNTS)
     return array.astype(np.int64, copy=False)
+
+
+def not_negative(counts: FloatArray) -> FloatArray:
+    if counts.min(initial=0) < 0:
+        raise ModelError(_NOT_COUNTS)
+    return counts
+
+
+def checked_counts(counts: ArrayLike) -> IntArray:
+    """counts[episode, state, action, next_state], as whole numbers of at least 0."""
+    return not_negative(whole_counts(counts))
 
 
 def transition_counts(

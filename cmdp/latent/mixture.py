@@ -8,7 +8,7 @@ from scipy.special import entr
 from cmdp.arrays import FloatArray, IntArray, ModelError, check_count, check_size
 from cmdp.latent.counts import TINY
 from cmdp.latent.spectral import spectral_labels
-from cmdp.latent.tally import Tally, log_evidence
+from cmdp.latent.tally import Tally, best_prior, log_evidence
 
 MOST_CONTEXTS = 30  # that `choose_mixture` tries
 PATIENCE = 2  # it stops after this many numbers in a row that are no better
@@ -93,7 +93,8 @@ def evidence(tally: Tally, mixture: Mixture) -> float:
     posterior: the evidence of the expected counts, plus the entropy of that posterior.
     """
     sizes = mixture.posterior.sum(axis=0)
-    _, of_rows = tally.best_prior(tally.counts.T @ mixture.posterior)
+    pooled = tally.counts.T @ mixture.posterior
+    _, of_rows = best_prior(pooled, tally.by_pair.T @ pooled, tally.n_states)
     return float(of_rows + log_evidence(sizes, sizes.sum(), len(sizes), prior=1) + entr(mixture.posterior).sum())
 
 

@@ -1,40 +1,44 @@
 """Spectral clustering of episodes, and its refinement by leave-one-out EM."""
 
 import warnings
-from typing import Any
 
 import numpy as np
+from scipy.cluster.vq import kmeans2
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.special import gammaln
 
 from cmdp.arrays import FloatArray, IntArray, check_size
-from cmdp.compiling import compilable, compiled
-from cmdp.latent.tally import Tally
+from cmdp.compiling import compilable, compiled, compiled_in_place
+from cmdp.latent.tally import Entries, Tally, best_prior, entries
 
 GRAM_EPISODES = 400  # up to this many, the Gram matrix is formed; beyond, it is only multiplied by
-_DENSE_SHARE = 1 / 32  # BLAS is quicker than a sparse product once this share of the entries is filled
-_RESTARTS = 3
+_DENSE_SHARE = 1 / 6  # BLAS is quicker than a sparse product once this share of the entries is filled
 _MOST_SWEEPS = 20
 
 
-def lloyd(points: Any, n_clusters: int, rng: np.random.Generator, **options: Any) -> IntArray:
-    """scikit-learn's k-means, seeded from `rng`. Too few distinct points leave clusters empty."""
-    from sklearn.cluster import KMeans  # takes about a second
-    from sklearn.exceptions import ConvergenceWarning
+def gram(rows: csr_array, weights: FloatArray | None = None) -> FloatArray:
+    """The inner products of all pairs of rows, in which each column may have a weight."""
+    weights = np.ones(rows.shape[1]) if weights is None else weights
+    if rows.nnz >= _DENSE_SHARE * rows.shape[0] * rows.shape[1]:
+        dense = rows.toarray()
+        dense *= np.sqrt(weights)
+        return dense @ dense.T
+    lower = np.zeros((rows.shape[0], rows.shape[0]))
+    _add_products(entries(rows.T.tocsr()), weights, lower)
+    return lower + np.tril(lower, -1).T
 
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = KMeans(n_clusters, random_state=int(rng.integers(2**32)), **options).fit(points)
-    return fitted.labels_.astype(np.int64)
 
-
-def gram(rows: csr_array) -> FloatArray:
-    """The inner products of all pairs of rows."""
-    if rows.nnz < _DENSE_SHARE * rows.shape[0] * rows.shape[1]:
-        return (rows @ rows.T).toarray()
-    dense = rows.toarray()
-    return dense @ dense.T
+@compiled_in_place
+def _add_products(columns: Entries, weights: FloatArray, lower: FloatArray) -> None:
+    """Each column adds the products of its own entries to the lower triangle."""
+    values, rows, starts = columns
+    for column in range(len(weights)):
+        for entry in range(starts[column], starts[column + 1]):
+            weighted, products = weights[column] * values[entry], lower[rows[entry]]
+            for other in range(np.uintp(starts[column]), np.uintp(entry + 1)):
+                products[rows[other]] += weighted * values[other]
 
 
 def embed(tally: Tally, n_axes: int, rng: np.random.Generator) -> FloatArray:
@@ -45,21 +49,21 @@ def embed(tally: Tally, n_axes: int, rng: np.random.Generator) -> FloatArray:
     needed. The diagonal holds mostly noise, and is set to 0.
     """
     shared = tally.frequencies(tally.counts.sum(axis=0))
-    cells, visits = tally.counts.copy(), tally.visits
-    cells.data /= np.sqrt(shared)[cells.indices]
+    cells, visits = tally.counts, tally.visits
+    weights = np.divide(1, shared, out=np.zeros(len(shared)), where=shared > 0)
     scale = 1 / np.sqrt(np.maximum(visits.sum(axis=1), 1))
     size = len(tally)
     if size <= max(GRAM_EPISODES, 2 * n_axes):
         check_size("the Gram matrix of these episodes", size, size)
-        products = (gram(cells) - gram(visits)) * np.outer(scale, scale)
+        products = (gram(cells, weights) - gram(visits)) * np.outer(scale, scale)
         np.fill_diagonal(products, 0)
         values, vectors = eigh(products, driver="evd")
     else:
-        own = cells.power(2).sum(axis=1) - visits.power(2).sum(axis=1)
+        own = cells.power(2) @ weights - visits.power(2).sum(axis=1)
 
         def multiply(vector: FloatArray) -> FloatArray:
             scaled = scale * vector.ravel()
-            product = cells @ (cells.T @ scaled) - visits @ (visits.T @ scaled) - own * scaled
+            product = cells @ (weights * (cells.T @ scaled)) - visits @ (visits.T @ scaled) - own * scaled
             return scale * product + vector.ravel()  # the identity is added, since ARPACK fails on a zero matrix
 
         operator = LinearOperator((size, size), matvec=multiply, dtype=np.float64)
@@ -76,7 +80,23 @@ def spectral_labels(tally: Tally, n_contexts: int, rng: np.random.Generator) -> 
         return refine(tally, np.arange(len(tally)), len(tally))
     points = embed(tally, n_contexts - 1, rng)
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
-    return refine(tally, lloyd(points, n_contexts, rng, n_init=_RESTARTS), n_contexts)
+    return refine(tally, _group(points, n_contexts, rng), n_contexts)
+
+
+def _group(points: FloatArray, n_groups: int, rng: np.random.Generator) -> IntArray:
+    """The better of two runs of SciPy's k-means, which costs less to start than scikit-learn's does.
+
+    One starts from points that are each the farthest from those before, and so misses no group that stands apart.
+    The other starts from k-means++, which stray points mislead less.
+    """
+    chosen, gaps = [rng.integers(len(points))], np.full(len(points), np.inf)
+    while len(chosen) < n_groups:
+        gaps = np.minimum(gaps, np.square(points - points[chosen[-1]]).sum(axis=1))
+        chosen.append(gaps.argmax())
+    with warnings.catch_warnings(action="ignore"):  # too few distinct points leave groups empty
+        runs = kmeans2(points, points[chosen], minit="matrix"), kmeans2(points, n_groups, minit="++", seed=rng)
+    _, labels = min(runs, key=lambda run: np.square(points - run[0][run[1]]).sum())
+    return labels.astype(np.int64)
 
 
 def refine(tally: Tally, labels: IntArray, n_contexts: int) -> IntArray:
@@ -86,44 +106,51 @@ def refine(tally: Tally, labels: IntArray, n_contexts: int) -> IntArray:
     so a cluster that the data do not support is emptied.
     """
     check_size("these clusters", max(len(tally), len(tally.pair)), n_contexts)
-    labels, members = labels.copy(), (labels[:, None] == np.arange(n_contexts)).astype(np.float64)
-    parts = (tally.counts, tally.visits)
-    pooled = [np.ascontiguousarray(part.T @ members, dtype=np.int64) for part in parts]
+    labels = labels.copy()
     cells, visits = (
-        (part.indptr.astype(np.int64), part.indices.astype(np.int64, copy=False), part.data.astype(np.int64), sums)
-        for part, sums in zip(parts, pooled, strict=True)
+        (entries(part), np.zeros((n_contexts, part.shape[1]), dtype=np.int64)) for part in (tally.counts, tally.visits)
     )
-    totals = np.arange(pooled[1].sum(axis=1).max() + 1)
+    _pool(cells, labels)
+    _pool(visits, labels)
+    totals = np.arange(visits[1].sum(axis=0).max() + 1)
     for _ in range(_MOST_SWEEPS):
-        prior, _ = tally.best_prior(pooled[0])
+        prior, _ = best_prior(cells[1], visits[1], tally.n_states)
         if not _sweep(cells, visits, gammaln(totals + prior), -gammaln(totals + prior * tally.n_states), labels):
             break
     return labels
 
 
-_Part = tuple[IntArray, IntArray, IntArray, IntArray]  # a sparse matrix's row starts, columns and counts; its pooling
+_Part = tuple[Entries, IntArray]  # counts[episode, column], and their sums[context, column]
 
 
 @compilable
 def _add(part: _Part, episode: int, context: int, sign: int) -> None:
-    starts, columns, counts, pooled = part
+    (counts, columns, starts), pooled = part
     for entry in range(starts[episode], starts[episode + 1]):
-        pooled[columns[entry], context] += sign * counts[entry]
+        pooled[context, columns[entry]] += sign * int(counts[entry])
+
+
+@compiled_in_place
+def _pool(part: _Part, labels: IntArray) -> None:
+    for episode, label in enumerate(labels):
+        _add(part, episode, label, 1)
 
 
 @compilable
 def _score(part: _Part, episode: int, log_gamma: FloatArray, scores: FloatArray) -> None:
-    starts, columns, counts, pooled = part
-    for entry in range(starts[episode], starts[episode + 1]):
-        for context in range(len(scores)):
-            before = pooled[columns[entry], context]
-            scores[context] += log_gamma[before + counts[entry]] - log_gamma[before]
+    (counts, columns, starts), pooled = part
+    for context in range(len(scores)):
+        score = 0.0
+        for entry in range(starts[episode], starts[episode + 1]):
+            before = pooled[context, columns[entry]]
+            score += log_gamma[np.uintp(before + int(counts[entry]))] - log_gamma[np.uintp(before)]
+        scores[context] += score
 
 
 @compiled
 def _sweep(cells: _Part, visits: _Part, of_cells: FloatArray, of_visits: FloatArray, labels: IntArray) -> bool:
     """Offer each episode one move, and say whether any took it."""
-    sizes = np.bincount(labels, minlength=cells[3].shape[1])
+    sizes = np.bincount(labels, minlength=len(cells[1]))
     moved = False
     for episode, old in enumerate(labels):
         sizes[old] -= 1

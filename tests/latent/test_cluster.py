@@ -100,6 +100,18 @@ def test_the_embedding_is_that_of_the_dense_residuals(gram_episodes, monkeypatch
     assert points @ points.T == pytest.approx(vectors[:, -2:] * values[-2:] @ vectors[:, -2:].T, abs=1e-3)
 
 
+@pytest.mark.parametrize("share", [0, 0.1, 1])  # of the cells that are filled
+def test_a_tally_and_its_gram_matrix_are_those_of_the_dense_counts(share):
+    rng = np.random.default_rng(0)
+    counts = rng.integers(1, 9, size=(7, 5, 3, 5)) * (rng.random((7, 5, 3, 5)) < share)
+    counts[2] = 0
+    tally, rows, weights = Tally.of(counts), counts.reshape(7, -1), rng.random(75)
+    assert np.array_equal(tally.counts.toarray(), rows)
+    assert np.array_equal(tally.visits.toarray(), counts.sum(axis=-1).reshape(7, -1))
+    assert (tally.counts.nnz, tally.visits.nnz) == (np.count_nonzero(rows), np.count_nonzero(counts.sum(axis=-1)))
+    assert spectral.gram(tally.counts, weights) == pytest.approx(rows * weights @ rows.T)
+
+
 def test_evidence_is_the_product_of_laplaces_predictions():
     # The outcomes 0, 0, 2 of three: 1/3, then 2/4, then 1/5.
     assert log_evidence(np.array([2, 0, 1]), np.array([3]), 3, prior=1) == pytest.approx(np.log(1 / 30))

@@ -1,4 +1,6 @@
+import gc
 import pickle
+import weakref
 from fractions import Fraction
 
 import numpy as np
@@ -46,6 +48,18 @@ def test_a_model_cannot_be_changed_through_its_arrays_or_their_source():
     for model in (mdp, pickle.loads(pickle.dumps(mdp))):  # as a worker receives it
         with pytest.raises(ValueError, match="read-only"):
             model.rewards[0, 0] = 1
+
+
+def test_what_is_derived_from_a_model_neither_travels_with_it_nor_keeps_it_alive():
+    rng = np.random.default_rng(0)
+    mdp = cmdp.random_mdp(3, 2, rng)
+    before = pickle.dumps(mdp)
+    cmdp.sample_episodes(mdp, cmdp.plan(mdp, 2).policy, 1, rng)
+    assert pickle.dumps(mdp) == before
+    watcher = weakref.ref(mdp)
+    del mdp
+    gc.collect()
+    assert watcher() is None
 
 
 def test_a_cmdp_gives_back_its_contexts():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cmdp
+from cmdp.rows import Dense, Small, Sparse, rows_of
 from tests.support import SourceCopy
 
 
@@ -70,9 +71,53 @@ def test_a_bad_horizon_or_discount_is_refused(horizon, discount, message):
         cmdp.plan(cmdp.MDP([[[1]]], [[1]]), horizon, discount)
 
 
-def test_an_overflowing_total_is_refused():
+@pytest.mark.parametrize("reward", [1e308, -1e308])
+@pytest.mark.parametrize("n_states", [2, 9])  # dense and sparse
+def test_an_overflowing_total_is_refused_even_in_a_state_that_is_never_reached(n_states, reward):
+    stay = np.eye(n_states)
     with pytest.raises(cmdp.ModelError, match="overflows"):
-        cmdp.plan(cmdp.MDP([[[1]]], [[1e308]]), 3)
+        cmdp.plan(cmdp.MDP(stay[:, None], reward * stay[:, -1:], stay[0]), 4)
+
+
+def ragged(n_contexts, n_states, n_actions, n_successors):
+    """Rows with up to so many successors, missing actions, negative rewards, and a last action that copies another."""
+    rng = np.random.default_rng(0)
+    shape = (n_contexts, n_states, n_actions)
+    transitions = np.eye(n_states)[rng.integers(n_states, size=(n_successors, *shape))].mean(axis=0)
+    rewards, available = rng.normal(size=shape), rng.random(shape) < 0.7
+    transitions[:, :, -1], rewards[:, :, -1], available[:, :, -1] = transitions[:, :, 0], rewards[:, :, 0], True
+    return cmdp.CMDP(transitions, rewards, rng.dirichlet(np.ones(n_states), n_contexts), available)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "form"),
+    [((2, 11, 3, 8), Dense), ((2, 40, 5, 4), Sparse), ((1000, 5, 3, 4), Small), ((1, 1, 1, 1), Dense)],
+)
+def test_every_form_of_rows_plans_as_matrix_products_do(sizes, form):
+    model = ragged(*sizes)
+    assert type(rows_of(model)) is form
+    best, totals = cmdp.plan(model, 4, discount=0.9), np.zeros(model.initial.shape)
+    for step in (3, 2, 1, 0):
+        worth = model.rewards + 0.9 * (model.transitions * totals[:, None, None]).sum(axis=-1)
+        worth[~model.available] = -np.inf
+        totals = worth.max(axis=-1)
+        assert np.array_equal(best.policy[:, step], worth.argmax(axis=-1))
+    assert best.value == pytest.approx((model.initial * totals).sum(axis=1) / 4, abs=1e-13)
+    last = cmdp.plan(model[-1], 4, discount=0.9)
+    assert (last.policy.tolist(), last.value) == (best.policy[-1].tolist(), pytest.approx(best.value[-1]))
+    assert type(last.value) is float
+
+
+def test_sparse_contexts_in_fractions_have_exact_values():
+    rings = [np.roll(np.eye(9, dtype=int), turn, axis=1)[:, None].astype(object) for turn in (1, -1)]
+    model = cmdp.CMDP(rings, np.arange(9)[:, None], np.eye(9)[0])
+    assert type(rows_of(model)) is Sparse
+    assert cmdp.plan(model, 3, discount=0.1).value.tolist() == [Fraction(12, 300), Fraction(87, 300)]
+
+
+def test_the_limit_on_a_policy_counts_every_context():
+    with pytest.raises(cmdp.ModelError, match="limit"):
+        cmdp.plan(cmdp.CMDP(np.ones((1000, 1, 1, 1)), [[0]]), 10**6)
 
 
 SAMPLE = """
@@ -89,11 +134,8 @@ def test_the_cache_is_used_but_never_outlives_an_edit_to_a_callee_in_another_fil
         "from cmdp.compiling import compilable\n@compilable\ndef shift(state):\n    return state - 0\n"
     )
     copy.edit("cmdp/sampling.py", "import numpy as np\n", "import numpy as np\nfrom cmdp.callee import shift\n")
-    copy.edit(
-        "cmdp/sampling.py",
-        "draw(transitions[state, action], rng.random())",
-        "shift(draw(transitions[state, action], rng.random()))",
-    )
+    step = "transitions.pick(state, np.uintp(action), draws[episode, step + 1])"
+    copy.edit("cmdp/sampling.py", step, f"shift({step})")
     assert copy.python("-c", SAMPLE).stdout.split() == ["1", "0"]
     assert copy.python("-c", SAMPLE).stdout.split() == ["1", "1"]
     copy.edit("cmdp/callee.py", "state - 0", "state - 1")
