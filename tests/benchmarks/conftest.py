@@ -13,6 +13,11 @@ from threadpoolctl import threadpool_limits
 FASTEST = defaultdict(dict)  # [group][id]: the seconds of the fastest round, which is therefore a warm one
 
 
+def pytest_configure(config):
+    if not config.pluginmanager.hasplugin("benchmark"):
+        config.addinivalue_line("markers", "benchmark: needs pytest-benchmark, from the extra `bench`")
+
+
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("benchmark_only", default=False):
         for item in items:
