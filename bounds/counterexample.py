@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,19 @@ import cmdp.observed
 from bounds import instances
 from bounds.catalogue import catalogue
 from bounds.definition import Case, Claim, Part
+from bounds.display import shortened
 from bounds.errors import InputError
 from bounds.evidence.verdicts import Verdict
+from bounds.exhibit import exhibit
 from bounds.files import read_versioned
 from bounds.judge import Hearing, judge
-from bounds.records import CaseResult
+from bounds.plugins import ROLES, Plugins, Use, load
+from bounds.records import CaseResult, blamed
 from bounds.statements.trees import statement_from_tree, statement_tree
 from bounds.statements.wording import as_text
 from bounds.storage import decode, encode
 from bounds.trials import Check
+from bounds.worked import Numbers, Worked, in_fractions
 from bounds.workers import Workers
 
 FORMAT = 1
@@ -29,16 +33,42 @@ MAX_TRIALS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """A counterexample, recomputed. `changed`: the claim is no longer worded as it was when the file was written."""
+    """A counterexample, recomputed. `changed`: the claim is no longer worded as it was when the file was written.
+
+    plugins: the names of the plug-ins that were judged, by role.
+    """
 
     claim: Claim
     instance: Any
     result: CaseResult
     changed: bool
+    plugins: dict[str, str]
+    _check: Check = field(repr=False)
 
     @property
     def stands(self) -> bool:
         return self.result.verdict == Verdict.REFUTED
+
+    def as_text(self) -> str:
+        """The instance's tables, each hypothesis and both sides."""
+        return self._worked().as_text()
+
+    def as_latex(self) -> str:
+        """The same, for a paper that uses amsmath and amssymb."""
+        return self._worked().as_latex()
+
+    def _worked(self) -> Worked:
+        notes = [f"The {role} is {name}." for role, name in self.plugins.items()]
+        if self.changed:
+            notes.append("The claim has been reworded since the file was written.")
+        if self.claim.divergence:
+            notes.append("This is one value of the hidden constant. The report shows why no other will do.")
+        verdict = f"{self.result.verdict}. " * (not (self.stands and self.plugins)) + self.result.reason
+        shown, result = exhibit(encode(self.instance)), self.result
+        numbers = Numbers(result.parameters, result.empirical, result.bound)
+        if shown.tables and not self.plugins and not self.claim.statement.is_sampled:
+            numbers = in_fractions(self._check, self.instance, numbers)
+        return Worked(self.claim, shown, result, numbers, verdict, notes)
 
 
 def path_of(check: Check) -> str:
@@ -57,6 +87,7 @@ def record(hearing: Hearing) -> dict[str, Any]:
         "case": hearing.check.case.name,
         "seed": hearing.check.seed,
         "trials": max(result.trials, 1),
+        "plugins": hearing.check.plugins.names,
         "found": {"statement": as_text(claim.statement), "reason": result.reason, "parameters": result.parameters},
         "variant_of": [list(ancestor) for ancestor in claim.ancestors],
         "statement": statement_tree(claim.statement),
@@ -64,20 +95,25 @@ def record(hearing: Hearing) -> dict[str, Any]:
     }
 
 
-def replay(path: str | Path, *, claims: Iterable[Claim] = (), claim_files: Sequence[str | Path] = ()) -> Replay:
+def replay(
+    path: str | Path, *, claims: Iterable[Claim] = (), claim_files: Sequence[str | Path] = (), use: Use | None = None
+) -> Replay:
     """Recompute a counterexample from its instance. None of the numbers that the file reports is trusted.
 
-    The file runs no code, so a claim with a function of your own has to be given in `claims` or `claim_files`.
+    The file runs no code, so a claim with a function of your own has to be given in `claims` or `claim_files`, and
+    a plug-in that it was found with in `use`.
     """
     data = read_versioned(Path(path), "counterexample", FORMAT)
     known = [*claims, *catalogue(claim_files)]
+    plugins = load(use)
     try:
         claim = _claim_of(data, known)
+        _check_plugins(data.get("plugins", {}), claim, plugins)
         seed, trials = data["seed"], data["trials"]
         if not (type(seed) is type(trials) is int and seed >= 0 and 1 <= trials <= MAX_TRIALS):
             raise InputError(f"seed must be a whole number, and trials one from 1 to {MAX_TRIALS:,}")
         instance = decode(data["instance"], _records(claim))
-        check = Check(claim, Case(str(data["case"]), instance, expected=None, trials=trials), seed)
+        check = Check(claim, Case(str(data["case"]), instance, expected=None, trials=trials), seed, plugins)
         (hearing,) = judge([check], Workers(1))
         changed = statement_tree(claim.statement) != data["statement"] and claim in known
     except (InputError, cmdp.ModelError) as error:
@@ -87,7 +123,23 @@ def replay(path: str | Path, *, claims: Iterable[Claim] = (), claim_files: Seque
     except (TypeError, ValueError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
         raise InputError(f"{path}: not a usable counterexample ({error})") from None
     assert hearing.result is not None
-    return Replay(claim, instance, hearing.result, changed)
+    names = check.plugins.names
+    return Replay(claim, instance, blamed(hearing.result, names.values()), changed, names, check)
+
+
+def _check_plugins(found_with: dict[str, str], claim: Claim, given: Plugins) -> None:
+    """Any part may fill a role that the file names, so that a mended one can be tried."""
+    if not all(role in ROLES and isinstance(name, str) for role, name in found_with.items()):
+        raise InputError(f"plugins must give a name for each of some roles: {', '.join(ROLES)}")
+    needed = [
+        f"--use {role}={'' if name in ROLES[role].built_in else 'FILE.py:'}{shortened(name, 60)}"
+        for role, name in found_with.items()
+        if role not in given.names
+    ]
+    if needed:
+        raise InputError(f"it was found with a plug-in, and a data file runs no code; give {' '.join(needed)}")
+    if idle := [role for role in given.names if role not in claim.roles]:
+        raise InputError(f"{claim.label} takes no {idle[0]}")
 
 
 def _claim_of(data: dict[str, Any], known: Sequence[Part]) -> Claim:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sympy import Expr
 
 from bounds.definition import Claim, Derivation, Part, RateClaim
-from bounds.evidence.growth import exponent
+from bounds.evidence.growth import confidence, exponent, exponent_limits
 from bounds.evidence.verdicts import Verdict, combine
 from bounds.judge import Hearing
 from bounds.records import CaseResult, Growth
 from bounds.statements.formulas import evaluate, formula, number, sign, symbols_of, text, to_float
 from bounds.statements.rates import Divergence, constants_as_one, failing_step
 from bounds.statements.statement import within_rounding
+from bounds.sweeps import Point
 
 
 def _symbolic(part: Part, name: str, verdict: Verdict, reason: str, expected: str | None) -> CaseResult:
@@ -63,6 +65,7 @@ def explicit_case(claim: RateClaim, hearings: Sequence[Hearing], implied: float 
         empirical=implied,
         low=implied,
         high=implied,
+        lower=claim.statement.is_lower,
         trials=sum(result.trials for result in results),
     )
 
@@ -129,20 +132,42 @@ def withhold_refutation(hearing: Hearing, divergence: CaseResult | None) -> None
 
 def growth(part: Part, hearings: Sequence[Hearing]) -> list[Growth]:
     """For each sweep among these cases, the exponents of the measurements and of this part's own formula."""
-    sweeps: dict[Expr, list[tuple[float, Hearing, CaseResult]]] = {}
+    sweeps: dict[str, list[tuple[float, Hearing, CaseResult]]] = {}
     for hearing in hearings:
-        sweep, result = hearing.check.case.sweep, hearing.result
-        if sweep is not None and result and result.empirical is not None and (size := _at(formula(sweep), hearing)):
-            sweeps.setdefault(sweep, []).append((size, hearing, result))
-    found = []
-    for sweep, points in sweeps.items():
-        sizes = [size for size, _, _ in points]
-        empirical = [result.empirical for _, _, result in points]
-        low, high = [result.low for _, _, result in points], [result.high for _, _, result in points]
-        bound = [_at(part.statement.bound, hearing) for _, hearing, _ in points]
-        exponents = exponent(sizes, empirical), exponent(sizes, bound)
-        found.append(Growth(part.part, str(sweep), *exponents, sizes, empirical, low, high, bound))
-    return found
+        given, result = hearing.check.case.sweep, hearing.result
+        if given is not None and result:
+            point = given if isinstance(given, Point) else Point(formula(given), str(given))
+            size, points = _at(point.variable, hearing), sweeps.setdefault(point.label, [])
+            if result.empirical is not None and (size := point.size if size is None else size) and size > 0:
+                points.append((size, hearing, result))
+    return [_fit(part, label, sorted(points, key=lambda point: point[0])) for label, points in sweeps.items()]
+
+
+def _fit(part: Part, variable: str, points: Sequence[tuple[float, Hearing, CaseResult]]) -> Growth:
+    """Both exponents are fitted over the same sizes: those whose measurement is positive."""
+    sizes, results = [size for size, _, _ in points], [result for _, _, result in points]
+    empirical = [result.empirical for result in results]
+    low, high = [result.low for result in results], [result.high for result in results]
+    bound = [_at(part.statement.bound, hearing) for _, hearing, _ in points]
+
+    def fitted(values: Sequence[Any]) -> list[Any]:
+        return [value for value, measured in zip(values, empirical, strict=True) if measured and measured > 0]
+
+    least, most = exponent_limits(fitted(sizes), fitted(low), fitted(high))
+    return Growth(
+        part=part.part,
+        variable=variable,
+        fitted=exponent(sizes, empirical),
+        printed=exponent(fitted(sizes), fitted(bound)),
+        sizes=sizes,
+        empirical=empirical,
+        low=low,
+        high=high,
+        bound=bound,
+        fitted_low=least,
+        fitted_high=most,
+        confidence=confidence(sum(result.evidence == "statistical" for result in results)),
+    )
 
 
 def _at(expression: Expr, hearing: Hearing) -> float | None:

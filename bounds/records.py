@@ -1,12 +1,25 @@
 """The results of a run, in the shape of report.json."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from bounds.evidence.verdicts import Verdict
 from bounds.statements.statement import Finding
 
 REPORT_FORMAT = 1
+
+
+def failure_of(plugins: Collection[str]) -> str:
+    """What a broken bound means, with these plug-ins in place of built-in parts."""
+    return f"{' with '.join(plugins)} does not meet this guarantee" if plugins else str(Verdict.REFUTED)
+
+
+def blamed(result: "CaseResult", plugins: Collection[str]) -> "CaseResult":
+    """The result, whose reason opens with the plug-ins' failure if they broke the bound."""
+    if plugins and result.verdict == Verdict.REFUTED:
+        return replace(result, reason=f"{failure_of(plugins)}. {result.reason}")
+    return result
 
 
 @dataclass(frozen=True)
@@ -94,7 +107,11 @@ class PartRecord:
 
 @dataclass(frozen=True)
 class Growth:
-    """A sweep: the measurements and the formula at each size, and the exponent that each of them fits."""
+    """A sweep: the measurements and the formula at each size, and the exponent that each of them fits.
+
+    fitted_low, fitted_high: limits for the exponent of the true values at these sizes; None is no limit.
+    confidence: a floor under the chance that they cover it; 1 if nothing was sampled.
+    """
 
     part: str
     variable: str
@@ -105,6 +122,9 @@ class Growth:
     low: list[float | None]
     high: list[float | None]
     bound: list[float | None]
+    fitted_low: float | None
+    fitted_high: float | None
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -151,9 +171,7 @@ class ClaimResult:
     @property
     def failure(self) -> str:
         """What a refutation means."""
-        if not self.plugins:
-            return str(Verdict.REFUTED)
-        return f"{' with '.join(self.plugins)} does not meet this guarantee"
+        return failure_of(self.plugins)
 
     def surprises(self, on_model: bool) -> list[tuple[int, str]]:
         """What did not go as expected, each with the exit status that it earns."""
@@ -163,7 +181,9 @@ class ClaimResult:
             if case.verdict == case.expected:
                 continue
             if case.verdict == Verdict.REFUTED and (case.expected or self.expected != Verdict.REFUTED):
-                found.append((1, f"{self.id}, case {case.name}: {self.failure}. {case.reason}"))
+                found.append(
+                    (1, f"{self.id}, case {case.name}: {case.reason}" if self.plugins else f"{said}. {case.reason}")
+                )
             elif case.expected == Verdict.REFUTED:
                 found.append((1, f"{said}, so this counterexample no longer reproduces. {case.reason}"))
             elif case.expected and case.verdict != Verdict.HOLDS:
@@ -195,6 +215,11 @@ class Report:
 
     def __getitem__(self, id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[id]
+
+    @property
+    def invocation(self) -> tuple[str, ...]:
+        """The command that made it, and the arguments that only that command takes."""
+        return "verify", "--profile", self.profile
 
     def surprises(self) -> list[tuple[int, str]]:
         return [each for claim in self.claims for each in claim.surprises(on_model=self.model is not None)]

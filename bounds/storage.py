@@ -1,7 +1,8 @@
 """Instances as JSON. Reading builds only arrays, numbers and the record types that the caller allows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,14 @@ from cmdp.arrays import check_size
 
 _MOST_LISTED = 10_000  # a larger array is stored by its non-zero entries
 _DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64, "O": object}
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Stands for a record whose type is not at hand. One that could not be stored has no fields."""
+
+    name: str
+    fields: dict[str, Any]
 
 
 def encode(value: Any) -> Any:
@@ -40,14 +49,30 @@ def encode(value: Any) -> Any:
 
 
 def decode(data: Any, records: Mapping[str, type]) -> Any:
+    """The instance, which may hold only these record types."""
+
+    def build(name: str, fields: dict[str, Any] | None) -> Any:
+        if fields is None:
+            raise InputError(f"the instance held a {name}, which cannot be stored; use dataclasses, arrays and numbers")
+        if name not in records:
+            raise InputError(f"this claim takes no record of type {name!r}")
+        return records[name](**fields)
+
+    return _read(data, build)
+
+
+def outline(data: Any) -> Any:
+    """The instance with a `Record` for each of its records, which is enough to show it."""
+    return _read(data, lambda name, fields: Record(name, fields or {}))
+
+
+def _read(data: Any, build: Callable[[str, dict[str, Any] | None], Any]) -> Any:
     match data:
         case {"record": str(name), "fields": dict(fields)}:
-            if name not in records:
-                raise InputError(f"this claim takes no record of type {name!r}")
-            return records[name](**{key: decode(each, records) for key, each in fields.items()})
+            return build(name, {key: _read(each, build) for key, each in fields.items()})
         case {"array": str(kind), "shape": list(shape), "values": values}:
             check_size("an array", *shape)
-            entries = np.array(decode(values, records), dtype=_DTYPES[kind])
+            entries = np.array(_read(values, build), dtype=_DTYPES[kind])
             if "places" not in data:
                 return entries.reshape(shape)
             array = np.zeros(shape, dtype=_DTYPES[kind])
@@ -58,13 +83,13 @@ def decode(data: Any, records: Mapping[str, type]) -> Any:
         case {"float": str(spelling)}:
             return float(spelling)
         case {"dict": list(items)}:
-            return {decode(key, records): decode(each, records) for key, each in items}
+            return {_read(key, build): _read(each, build) for key, each in items}
         case {"tuple": list(items)}:
-            return tuple(decode(items, records))
+            return tuple(_read(items, build))
         case {"unstorable": name}:
-            raise InputError(f"the instance held a {name}, which cannot be stored; use dataclasses, arrays and numbers")
+            return build(str(name), None)
         case dict():
             raise InputError(f"not part of an instance: {str(data)[:60]}")
         case list():
-            return [decode(each, records) for each in data]
+            return [_read(each, build) for each in data]
     return data

@@ -8,7 +8,7 @@ from bounds import counterexample, rates
 from bounds.definition import Claim, Derivation, Part, RateClaim
 from bounds.evidence.verdicts import Verdict, combine
 from bounds.judge import Hearing
-from bounds.records import CaseResult, Chart, ClaimResult, Growth, Hypothesis, PartRecord
+from bounds.records import CaseResult, Chart, ClaimResult, Growth, Hypothesis, PartRecord, blamed
 from bounds.statements.wording import as_latex, as_text, definitions, latex, shortened
 
 
@@ -29,6 +29,7 @@ def sum_up(
             for hearing in own:
                 rates.withhold_refutation(hearing, divergence)
                 assert hearing.result is not None
+                hearing.result = blamed(hearing.result, hearing.check.plugins.names.values())
                 path = counterexample.path_of(hearing.check) if hearing.result.verdict == Verdict.REFUTED else None
                 files |= {path: counterexample.record(hearing)} if path else {}
                 cases.append(replace(hearing.result, counterexample=path))
@@ -55,7 +56,7 @@ def sum_up(
         tightness=max((case.tightness for case in cases if case.tightness is not None), default=None),
         counterexample=next(iter(files), None),
         implied_constant=next(iter(implied), None),
-        parts=tuple(map(_describe, parts)),
+        parts=tuple(map(describe, parts)),
         growth=tuple(growth),
         charts=tuple(charts),
         cases=tuple(cases),
@@ -64,7 +65,7 @@ def sum_up(
     return result, files
 
 
-def _describe(part: Part) -> PartRecord:
+def describe(part: Part) -> PartRecord:
     statement = part.statement
     return PartRecord(
         name=part.part,

@@ -1,33 +1,28 @@
 """`bounds replay`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import bounds
-from bounds.commands.terminal import ClaimFiles
+from bounds.commands.terminal import ClaimFiles, Use
 
 
 def replay(
     file: Annotated[
         Path, typer.Argument(metavar="COUNTEREXAMPLE.json", help="From a report's counterexamples folder.")
     ],
+    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX for a paper.")] = False,
+    use: Use = None,
     claim_files: ClaimFiles = None,
 ) -> None:
-    """Recompute a counterexample. Exits with 0 if it stands, and 1 if not."""
-    from bounds.display import figure, printable
-    from bounds.statements.wording import as_text
-
-    replayed = bounds.replay(file, claim_files=claim_files or ())
-    statement, result = replayed.claim.statement, replayed.result
-    lines = [("Claim", replayed.claim.id), ("Case", result.name), ("Source", statement.source)]
-    lines += [("Statement", as_text(statement)), ("Reading", statement.reading)]
-    lines += [("Note", "The claim has been reworded since the file was written." * replayed.changed)]
-    lines += [("Symbols", ", ".join(f"{name} = {figure(value, 6)}" for name, value in result.parameters.items()))]
-    lines += [("Met" if each.met else "NOT MET", f"{each.name} ({each.numbers})") for each in result.hypotheses]
-    lines += [("Measured", figure(result.empirical, 12)), ("Bound", figure(result.bound, 12))]
-    lines += [("Verdict", f"{result.verdict}. {result.reason}")]
-    print(*(f"{heading + ':':<11}{printable(line)}" for heading, line in lines if line), sep="\n")
-    print("The counterexample stands." if replayed.stands else "The counterexample does not stand.")
+    """Recompute a counterexample, and print it in full. Exits with 0 if it stands, and 1 if not."""
+    replayed = bounds.replay(file, claim_files=claim_files or (), use=use)
+    shown = replayed.as_latex() if latex else replayed.as_text()
+    encoding = sys.stdout.encoding or "utf-8"
+    print(shown.encode(encoding, "backslashreplace").decode(encoding))
+    outcome = "The counterexample stands." if replayed.stands else "The counterexample does not stand."
+    print(outcome, file=sys.stderr if latex else sys.stdout)
     raise typer.Exit(0 if replayed.stands else 1)

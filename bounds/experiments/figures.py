@@ -45,5 +45,6 @@ def _plot(experiment: dict[str, Any], sweep: dict[str, Any]) -> Figure:
         panel.set(xlabel=printable(sweep["axis"]), ylabel=printable(label))
         panel.locator_params(axis="x", integer=values[-1] > 1, nbins=6)
         panel.grid()
+    each[0].set_title(printable(sweep["title"]), loc="left")
     legend(each[0], columns=3)
     return figure

@@ -2,25 +2,39 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bounds.files import json_text
-from bounds.records import Report
+from bounds.records import ClaimResult, Report
+from bounds.report.drawing import Drawing
 from bounds.report.figures import figures_of
 from bounds.report.folder import replace_outputs
 from bounds.report.page import render
-from bounds.report.tables import cases_csv, summary_markdown
+from bounds.report.refutations import Refutation, refutations_of
+from bounds.report.tables import cases_csv, curves_csv, verdicts_latex
 from bounds.workers import Workers
 
 
 def write_report(report: Report, folder: Path, workers: Workers) -> None:
     """Replace the report in this folder. Files that no report of ours put there are left alone."""
-    drawings = workers.run(partial(figures_of, claim) for claim in report.claims)
-    figures = {claim.id: drawn for drawn, claim in zip(drawings, report.claims, strict=True)}
-    files = {path: content for drawn in figures.values() for each in drawn for path, content in each.files.items()}
-    files |= {path: json_text(content) for path, content in report.counterexamples.items()}
-    files |= {
-        "cases.csv": cases_csv(report),
-        "summary.md": summary_markdown(report, figures),
-        "report.html": render("report.html", report=report, figures=figures),
-    }
+    files: dict[str, str | bytes] = {path: json_text(content) for path, content in report.counterexamples.items()}
+    figures, refutations = {}, {}
+    tasks = (partial(_illustrate, claim, _counterexamples(report, claim)) for claim in report.claims)
+    for (plots, refuted), claim in zip(workers.run(tasks), report.claims, strict=True):
+        figures[claim.id], refutations[claim.id] = plots, refuted
+        for drawing in (*plots, *(each.diagram for each in refuted if each.diagram)):
+            files |= drawing.files
+    files["cases.csv"], files["verdicts.tex"] = cases_csv(report), verdicts_latex(report)
+    if curves := curves_csv(report):
+        files["curves.csv"] = curves
+    for name in ("summary.md", "report.html"):
+        files[name] = render(name, report=report, figures=figures, refutations=refutations)
     replace_outputs(folder, "report.json", report.to_dict(), files)
+
+
+def _counterexamples(report: Report, claim: ClaimResult) -> dict[str, Any]:
+    return {path: report.counterexamples[path] for case in claim.cases if (path := case.counterexample)}
+
+
+def _illustrate(claim: ClaimResult, counterexamples: dict[str, Any]) -> tuple[list[Drawing], list[Refutation]]:
+    return figures_of(claim), refutations_of(claim, counterexamples)

@@ -4,8 +4,9 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import matplotlib.style
@@ -36,7 +37,7 @@ _STYLE: Any = {
     "legend.frameon": False,
 }
 _PAPER: Any = {"font.sans-serif": ["STIXGeneral"]}  # a Times, which is narrower and comes with Matplotlib
-_LEGEND = 0.3  # inches above the panels
+_LEGEND, _FOOT = 0.3, 0.55  # inches above all the panels, and below each
 
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)  # it remarks on the dates of fonts
 
@@ -69,25 +70,35 @@ def draw(name: str, caption: str, plot: Callable[[], Figure]) -> Drawing:
 
 
 def panels(
-    count: int, height: float, *, columns: int = 1, left: float = 0.85, right: float = 0.25, top: float = 0.05
+    count: int,
+    height: float | Sequence[float],
+    *,
+    columns: int = 1,
+    left: float = 0.85,
+    right: float = 0.25,
+    top: float = 0.05,
 ) -> tuple[Figure, list[Axes]]:
-    """Axes of this height with these margins, in inches. Margins that Matplotlib works out cost more than the plot."""
-    width, step = WIDTH / columns, top + height + 0.55
-    total = _LEGEND + step * math.ceil(count / columns)
-    figure = Figure(figsize=(WIDTH, total))
+    """Axes with these margins, and one height or one for each row, in inches.
+
+    Margins that Matplotlib works out for itself cost more than the plot.
+    """
+    heights = height if isinstance(height, Sequence) else [height] * math.ceil(count / columns)
+    ends = [_LEGEND + end for end in accumulate(top + each + _FOOT for each in heights)]
+    figure, width, total = Figure(figsize=(WIDTH, ends[-1])), WIDTH / columns, ends[-1]
     for place in range(count):
         row, column = divmod(place, columns)
-        foot, inner = total - _LEGEND - row * step - top - height, width - left - right
-        axes = figure.add_axes(((column * width + left) / WIDTH, foot / total, inner / WIDTH, height / total))
-        axes.xaxis.set_label_coords(0.5, -0.3 / height)
+        foot, inner = total - ends[row] + _FOOT, width - left - right
+        axes = figure.add_axes(((column * width + left) / WIDTH, foot / total, inner / WIDTH, heights[row] / total))
+        axes.xaxis.set_label_coords(0.5, -0.3 / heights[row])
         axes.yaxis.set_label_coords((0.2 - left) / inner, 0.5)
     return figure, figure.axes
 
 
 def legend(axes: Axes, columns: int = 4) -> None:
-    """That of these axes, above all the panels."""
-    handles, labels = axes.get_legend_handles_labels()
-    axes.figure.legend(handles, labels, loc="upper right", ncols=columns, borderaxespad=0.1)
+    """One for all the panels of these axes' figure, above them."""
+    found = (zip(*each.get_legend_handles_labels(), strict=True) for each in axes.figure.axes)
+    handles = {label: handle for pairs in found for handle, label in pairs}
+    axes.figure.legend(handles.values(), handles, loc="upper right", ncols=columns, borderaxespad=0.1)
 
 
 def plain_ticks(axis: Axis) -> None:

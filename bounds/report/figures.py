@@ -12,25 +12,26 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from bounds.display import figure, printable, shortened
+from bounds.display import exponent_interval, figure, printable, shortened
 from bounds.evidence.verdicts import Verdict
 from bounds.records import CaseResult, Chart, ClaimResult, Growth
 from bounds.report.drawing import BOUND, BROKEN, FAINT, MEASURED, WIDTH, Drawing, draw, legend, panels, plain_ticks
 
 _MOST_ROWS = 60
+_FORMULA = "bound, with any hidden constant as 1"
 _FAR = 1e100  # anything beyond is drawn here
 
 
 def figures_of(claim: ClaimResult) -> list[Drawing]:
     drawings = []
     if cases := [case for case in claim.cases if case.bound is not None]:
-        caption = "Each case's measurement beside its bound. A sampled case has an interval; the others are exact."
+        caption = "Each case's measurement beside its bound, with its interval if it is sampled."
         if len(cases) > _MOST_ROWS:
             caption += f" These are the {_MOST_ROWS} tightest of {len(cases)}."
             cases.sort(key=lambda case: (case.verdict != Verdict.REFUTED, -(case.tightness or 0)))
         drawings.append(draw(claim.id, caption, partial(_cases, cases[:_MOST_ROWS])))
     if sweeps := [sweep for sweep in claim.growth if sweep.fitted is not None]:
-        caption = "Growth of the measurement and of the bound, on logarithmic axes. A hidden constant is drawn as 1."
+        caption = "Growth of the measurement and of the bound, on logarithmic axes."
         drawings.append(draw(f"{claim.id}-growth", caption, partial(_growth, sweeps)))
     for number, chart in enumerate(claim.charts, start=1):
         caption = f"{chart.caption} An illustration, with no bearing on the verdict."
@@ -48,17 +49,32 @@ def _inches(labels: Sequence[str]) -> float:
     return max(text_to_path.get_text_width_height_descent(each, FontProperties(), False)[0] for each in longest) / 72
 
 
+def _label(case: CaseResult) -> str:
+    return shortened(case.name.removeprefix(f"{case.part}: "), 72) + f" ({case.verdict})" * (
+        not case.verdict.could_fail
+    )
+
+
 def _cases(cases: Sequence[CaseResult]) -> Figure:
-    labels = [shortened(case.name, 72) + f" ({case.verdict})" * (not case.verdict.could_fail) for case in cases]
-    drawn, (axes,) = panels(1, 0.2 + 0.22 * len(cases), left=min(0.45 + _inches(labels), WIDTH - 2))
+    """The parts of a claim bound different quantities, so each has a panel."""
+    parts = [[case for case in cases if case.part == part] for part in dict.fromkeys(case.part for case in cases)]
+    left = min(0.45 + _inches([*map(_label, cases)]), WIDTH - 2)
+    drawn, each = panels(len(parts), [0.2 + 0.22 * len(part) for part in parts], left=left)
+    for axes, part in zip(each, parts, strict=True):
+        _part(axes, part)
+    legend(each[0], columns=5)
+    return drawn
+
+
+def _part(axes: Axes, cases: Sequence[CaseResult]) -> None:
     rows = np.arange(len(cases))
     bound, measured = _floats(case.bound for case in cases), _floats(case.empirical for case in cases)
     low, high = _floats((case.low for case in cases), -_FAR), _floats((case.high for case in cases), _FAR)
-    sampled = np.array([case.evidence == "statistical" and case.low != case.empirical for case in cases])
-    sampled |= np.isfinite(measured) & (high != measured)
+    sampled = np.isfinite(measured) & (low < high)
     _value_axis(axes, np.concatenate([bound, measured]), np.concatenate([low[sampled], high[sampled]]))
+    kind = "lower bound" if all(case.lower for case in cases) else "bound"
     axes.hlines(rows, measured, bound, color=FAINT, linewidth=4)
-    axes.plot(bound, rows, "|", color=BOUND, markersize=13, markeredgewidth=2, label="bound")
+    axes.plot(bound, rows, "|", color=BOUND, markersize=13, markeredgewidth=2, label=kind)
     if sampled.any():
         ends = np.clip([low[sampled], high[sampled]], *axes.get_xlim())
         axes.hlines(rows[sampled], ends[0], ends[1], color=MEASURED, linewidth=1.3, label="interval")
@@ -67,11 +83,11 @@ def _cases(cases: Sequence[CaseResult]) -> Figure:
         axes.plot(measured[~broken], rows[~broken], "o", color=MEASURED, markersize=4.5, label="measured")
     if broken.any():
         axes.plot(measured[broken], rows[broken], "X", color=BROKEN, markersize=8, label="measured, breaking the bound")
-    for row, label in enumerate(labels):  # far cheaper than ticks
+    for row, label in enumerate(map(_label, cases)):  # far cheaper than ticks
         axes.text(-0.012, row, label, ha="right", va="center", transform=axes.get_yaxis_transform())
     axes.set(yticks=[], ylim=(len(cases) - 0.3, -0.7), ylabel="case")
-    legend(axes)
-    return drawn
+    quantity = f"{shortened(cases[0].part, 40)}: the quantity".removeprefix(": ")
+    axes.set_xlabel(quantity + " (logarithmic scale)" * (axes.get_xscale() != "linear"))
 
 
 def _value_axis(axes: Axes, values: Any, ends: Any) -> None:
@@ -95,7 +111,6 @@ def _value_axis(axes: Axes, values: Any, ends: Any) -> None:
         margin = (shown.max() / sizes.min()) ** 0.04
         axes.set_xscale("log")
         axes.set_xlim(max(shown.min(), sizes.min() / 10) / margin, shown.max() * margin)  # an interval may go far lower
-    axes.set_xlabel("the quantity" + " (logarithmic scale)" * bool(wide))
     plain_ticks(axes.xaxis)
     axes.grid(axis="x")
 
@@ -110,16 +125,17 @@ def _growth(sweeps: Sequence[Growth]) -> Figure:
         least, most = np.clip([shown[shown > 0].min(), np.nanmax(shown)], 1 / _FAR, _FAR)
         margin = max((most / least) ** 0.07, 1.1)
         axes.set_ylim(least / margin, most * margin)
-        axes.plot(sweep.sizes, np.where(bound > 0, bound, np.nan), "_-", color=BOUND, label="bound")
+        axes.plot(sweep.sizes, np.where(bound > 0, bound, np.nan), "_-", color=BOUND, label=_FORMULA)
         axes.plot(sweep.sizes, np.where(measured > 0, measured, np.nan), "o", color=MEASURED, label="measured")
         ends = np.clip([low, high], *axes.get_ylim())
         axes.vlines(sweep.sizes, ends[0], ends[1], color=MEASURED, label="interval, if sampled")
-        exponents = f"exponent {figure(sweep.fitted, 3)} measured, {figure(sweep.printed, 3)} in the formula"
-        axes.set_title(f"{shortened(sweep.part, 40)}\n{exponents}".strip())
+        found = f"measured exponent {figure(sweep.fitted, 3)} ({exponent_interval(sweep)})"
+        title = f"{shortened(sweep.part, 24)}: the formula's exponent is {figure(sweep.printed, 3)}"
+        axes.set_title(f"{title.removeprefix(': ')}\n{found}")
         plain_ticks(axes.xaxis)
         plain_ticks(axes.yaxis)
         if len(sweep.sizes) <= 6:
-            axes.set_xticks(sweep.sizes, [figure(size, 3) for size in sweep.sizes])
+            axes.set_xticks(sweep.sizes, [figure(float(f"{size:.3g}")) for size in sweep.sizes])
     legend(each[0])
     return drawn
 

@@ -7,7 +7,7 @@ from typing import Any
 from bounds.errors import InputError
 from bounds.files import json_text, read_versioned, write_files
 
-_OPTIONAL = ("figures/*", "counterexamples/*", "curves.csv")  # what one set may have and the next lack
+_OPTIONAL = ("figures/*", "counterexamples/*", "tightest/*", "curves.csv")  # what one set may have and the next lack
 
 
 def replace_outputs(folder: Path, index: str, data: Mapping[str, Any], files: Mapping[str, str | bytes]) -> None:

@@ -1,12 +1,11 @@
-"""cases.csv and summary.md."""
+"""cases.csv, curves.csv and verdicts.tex."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bounds.display import MARKS, headline, ratio, tally
+from bounds import latex
+from bounds.display import ratio, verdict_of
 from bounds.records import Report
-from bounds.report.drawing import Drawing
-from bounds.report.escaping import csv_text, markdown_text
+from bounds.report.escaping import csv_text
 
 _NUMBERS = ("bound", "empirical", "low", "high", "tightness", "trials")
 
@@ -21,26 +20,28 @@ def cases_csv(report: Report) -> str:
     return csv_text(rows)
 
 
-def summary_markdown(report: Report, figures: Mapping[str, Sequence[Drawing]]) -> str:
-    lines = ["# Bounds against measurements", "", f"{headline(report)}. Profile {report.profile}, seed {report.seed}."]
-    if model := report.model:
-        lines += [
-            "",
-            f"Tried on {markdown_text(model['file'] or 'a model of your own')} at horizon {model['horizon']}.",
-        ]
-    for heading, notes in (("Unexpected", [said for _, said in report.surprises()]), ("Notices", report.notices)):
-        if notes:
-            lines += ["", f"## {heading}", "", *(f"- {markdown_text(note)}" for note in notes)]
-    lines += ["", "## Verdicts", "", "| claim | bounds | verdict | expected | tightness | cases |", "|---" * 6 + "|"]
-    for claim in report.claims:
-        name = f"[`{claim.id}`]({figures[claim.id][0].path()})" if figures[claim.id] else f"`{claim.id}`"
-        verdict = f"{MARKS[claim.verdict]} {claim.verdict}"
-        verdict += f" ([counterexample]({claim.counterexample}))" if claim.counterexample else ""
-        cells = (name, markdown_text(claim.title), verdict, claim.expected, ratio(claim.tightness), tally(claim))
-        lines.append(f"| {' | '.join(cells)} |")
-    lines += [
-        "",
-        "Tightness is the largest share of its bound that a case reached. `holds` is evidence, not a proof.",
-        "",
+def curves_csv(report: Report) -> str | None:
+    """One row for each point of each curve, with every column that any curve has. None if no case has one."""
+    curves = [(claim.id, case.name, case.curve) for claim in report.claims for case in claim.cases if case.curve]
+    columns = list(dict.fromkeys(name for _, _, curve in curves for name in curve))
+    rows: list[list[Any]] = [["claim", "case", *columns]]
+    for claim, case, curve in curves:
+        for point in zip(*curve.values(), strict=True):
+            values = {name: int(x) if x == int(x) else x for name, x in zip(curve, point, strict=True)}
+            rows.append([claim, case, *map(values.get, columns)])
+    return csv_text(rows) if curves else None
+
+
+def verdicts_latex(report: Report) -> str:
+    rows = [
+        (
+            rf"\texttt{{{latex.text(claim.id)}}}",
+            latex.text(verdict_of(claim)),
+            "--" if claim.tightness is None else latex.cell(ratio(claim.tightness)),
+            str(len(claim.cases)),
+        )
+        for claim in report.claims
     ]
-    return "\n".join(lines)
+    columns = r"lp{0.3\linewidth}rr" if report.plugins else "llrr"
+    table = latex.tabular(columns, ("Claim", "Verdict", "Tightness", "Cases"), rows)
+    return "\n".join([f"% Profile {report.profile}, seed {report.seed}.", r"{\small", *table, "}", ""])

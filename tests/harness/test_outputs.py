@@ -8,14 +8,18 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import matplotlib
+import numpy as np
 import pytest
 import sympy
 
 import bounds
+import cmdp
+from bounds.report.figures import figures_of
 from tests.support import ROOT
 
 FROZEN = ROOT / "tests" / "frozen"
-HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "$x_1$ \\frac{", "../../up", "名前\x01"]
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "$x_1$ \\frac{", "../../up", r"\input{x}", "名前\x01"]
 OWN_CLAIM = """
 from dataclasses import dataclass
 import bounds
@@ -27,6 +31,21 @@ class Box:
 @bounds.claim("my.area", at_most=2, cases=[bounds.Case("wide", Box(1.5))])
 def area(box):
     return box.size ** 2
+"""
+PLANNED = """
+import numpy as np
+import bounds
+from bounds.plugins import plugged
+
+def idle(transitions, rewards, horizon):
+    return np.zeros((horizon, 1), int)
+
+def eager(transitions, rewards, horizon):
+    return np.ones((horizon, 1), int)
+
+@bounds.claim("my.loss", at_most=0.5, roles="planner", cases=[bounds.Case("two arms", np.array([[0.0, 1.0]]))])
+def loss(rewards):
+    return 1 - rewards[0, plugged("planner", eager)(np.ones((1, 2, 1)), rewards, 1)[0, 0]]
 """
 
 
@@ -73,15 +92,19 @@ def test_a_users_text_stays_text(tmp_path):
     odd = sympy.Symbol(r"\text{<script>}")
     cases = [bounds.Case(name, 2) for name in HOSTILE]
     claim = bounds.claim("my.text", at_most=odd, symbols=lambda _: {odd: 1}, cases=cases, title="a|b <i>")(abs)
-    bounds.verify(claim, workers=1, out=tmp_path / "out")
+    report = bounds.verify(claim, workers=1, out=tmp_path / "out")
     page = Tags(tmp_path / "out/report.html")
     assert not {"script", "i"} & {tag for tag, _ in page.found}
     assert all(name in page.text for name in HOSTILE)
     image = next(attributes["src"] for tag, attributes in page.found if tag == "img")
     labels = "".join(ElementTree.fromstring(unquote(image.partition(",")[2])).itertext())
-    assert all(name in labels for name in HOSTILE[:5])
+    assert all(name in labels for name in HOSTILE[:6])
     assert [row["case"] for row in csv.DictReader((tmp_path / "out/cases.csv").read_text().splitlines())][1] == "'=1+1"
     assert not re.search(r"(?<!\\)<|a\|b|(?<!\\)\$", (tmp_path / "out/summary.md").read_text())
+    assert (
+        "\\input"
+        not in bounds.replay(tmp_path / "out" / report["my.text"].cases[5].counterexample, claims=[claim]).as_latex()
+    )
     assert len(list((tmp_path / "out/counterexamples").iterdir())) == len(HOSTILE)
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
@@ -122,6 +145,57 @@ def test_a_users_claim_is_refuted_and_replays_only_with_its_file(cli, tmp_path):
     assert mine.exists()
 
 
+def test_a_new_report_removes_the_old_ones_files_and_no_others(tmp_path):
+    def curved(mdp):
+        return bounds.Measured(2, curve={"episodes": [1, 10], "=regret": [0.5, 2]})
+
+    cases = [bounds.Case("coin", cmdp.MDP(np.full((2, 1, 2), 0.5), np.zeros((2, 1))))]
+    bounds.verify(bounds.claim("my.old", at_most=1, cases=cases)(curved), workers=1, out=tmp_path)
+    assert (
+        tmp_path / "curves.csv"
+    ).read_text() == "claim,case,episodes,'=regret\nmy.old,coin,1,0.5\nmy.old,coin,10,2\n"
+    assert (tmp_path / "figures/my.old-counterexample1.pdf").exists()
+    own = ["notes.txt", "figures/my.old-edited.pdf", "counterexamples/kept.json"]
+    for name in own:
+        (tmp_path / name).write_text("mine")
+    index = json.loads((tmp_path / "report.json").read_text())
+    (tmp_path / "report.json").write_text(json.dumps({**index, "files": [*index["files"], "figures/../notes.txt"]}))
+    bounds.verify(bounds.claim("my.new", at_most=1, cases=[bounds.Case("c", 0)])(abs), workers=1, out=tmp_path)
+    assert {path.relative_to(tmp_path).as_posix() for path in contents(tmp_path)} == {
+        *("report.json", "report.html", "summary.md", "cases.csv", "verdicts.tex"),
+        *("figures/my.new.svg", "figures/my.new.pdf", *own),
+    }
+
+
+def test_figures_are_the_same_bytes_on_another_day_and_under_other_settings(monkeypatch):
+    (claim,) = bounds.verify(bounds.claim("my.plot", at_most=1, cases=[bounds.Case("c", 0.5)])(abs), workers=1).claims
+    (first,) = figures_of(claim)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
+    with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
+        assert figures_of(claim) == [first]
+    assert first.pdf.startswith(b"%PDF")
+    assert b"/FontFile2" in first.pdf
+    assert {"the quantity", "case", "bound", "measured"} <= set(ElementTree.fromstring(first.svg).itertext())
+
+
+def test_a_plug_ins_failure_is_its_own_in_every_output_and_replays_only_with_it(cli):
+    Path("mine.py").write_text(PLANNED)
+    given = "--claims", "mine.py", "--use", "planner=mine.py:idle"
+    ran = cli("verify", *given, "--workers", 1)
+    (file,) = Path("bounds-report/counterexamples").iterdir()
+    files = ("report.html", "summary.md", "cases.csv", "verdicts.tex", "report.json")
+    outputs = {name: Path("bounds-report", name).read_text() for name in files}
+    outputs["headline"], outputs["file"] = ran.out.splitlines()[-1], file.read_text()
+    outputs["replay"], outputs["latex"] = (cli("replay", file, *given, *flag).out for flag in ((), ("--latex",)))
+    assert [name for name, text in outputs.items() if "idle does not meet this guarantee" not in text] == []
+    assert [name for name in ("summary.md", "verdicts.tex", "headline", "replay") if "refuted" in outputs[name]] == []
+    assert f"bounds replay counterexamples/{file.name} {' '.join(given)}" in outputs["report.html"]
+    assert json.loads(outputs["file"])["plugins"] == {"planner": "idle"}
+    cli("replay", file, "--claims", "mine.py").refused("--use planner=FILE.py:idle")
+    assert cli("replay", file, "--claims", "mine.py", "--use", "planner=mine.py:eager").status == 1
+    cli("replay", FROZEN / "counterexample-1.json", "--use", "clusterer=mine.py:idle").refused("takes no clusterer")
+
+
 def test_a_claims_file_that_fails_is_blamed_by_line(cli):
     Path("mine.py").write_text("import bounds\n\n1 / 0\n")
     cli("verify", "--claims", "mine.py").refused("ZeroDivisionError", "mine.py, line 3")
@@ -155,6 +229,8 @@ def test_replay_recomputes_instead_of_trusting_the_file(cli, tmp_path):
         (lambda content: content.pop("format"), "no format number"),
         (lambda content: content.pop("instance"), "has no 'instance'"),
         (lambda content: content.update(instance=7), "not a usable counterexample"),
+        (lambda content: content.update(plugins={"shell": "x"}), "plugins must give"),
+        (lambda content: content.update(plugins=["planner"]), "not a usable counterexample"),
         (lambda content: content.update(trials=10**12), "trials"),
         (lambda content: content["instance"].update(record="Popen"), "no record of type 'Popen'"),
         (lambda content: content["instance"]["fields"]["policy"].update(shape=[10**6] * 2, places=[]), "the limit is"),

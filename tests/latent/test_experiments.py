@@ -18,6 +18,9 @@ from bounds.experiments import clustering, control
 from bounds.experiments.run import EXPERIMENTS
 from bounds.experiments.study import trend
 from cmdp import ModelError
+from tests.support import ROOT
+
+FROZEN = ROOT / "tests" / "frozen" / "experiments-1.json"
 
 TOYS = {
     "hallak.experiment1": clustering.Sizes(3, (20, 8000), (5, 9), (30, 60), 7, n_contexts=3, n_states=4),
@@ -41,6 +44,7 @@ def test_the_command_writes_outputs_that_agree(name, tmp_path):
     written = json.loads((tmp_path / "experiments.json").read_text())
     (record,) = written["experiments"]
     assert written["format"] == 1
+    assert experiments.read(tmp_path)["experiments"] == [record]
     assert record["headline"] in result.stdout
     assert f"{name}: 1 of" in result.stderr
 
@@ -62,6 +66,41 @@ def test_results_depend_on_the_seed_and_not_on_workers_or_selection():
     alone = experiments.reproduce("hallak.experiment2", workers=1)["experiments"]
     assert experiments.reproduce(workers=2)["experiments"][1:] == alone
     assert experiments.reproduce("hallak.experiment2", seed=1, workers=1)["experiments"] != alone
+
+
+def edited(tmp_path, change):
+    content = json.loads(FROZEN.read_text())
+    change(content["experiments"][0], content["experiments"][0]["sweeps"][0])
+    (tmp_path / "edited.json").write_text(json.dumps(content))
+    return tmp_path / "edited.json"
+
+
+def test_pages_are_drawn_again_from_a_file_of_format_1(cli, tmp_path):
+    assert cli("reproduce", "--from", FROZEN, "--out", "out").status == 0
+    assert experiments.read("out") == json.loads(FROZEN.read_text())
+    assert (tmp_path / "out/figures/hallak.experiment2.horizon.pdf").exists()
+
+    renamed = edited(tmp_path, lambda _, sweep: sweep.update(name="other", title="<script> a|b $x_1$"))
+    assert cli("reproduce", "--from", renamed, "--out", "out").status == 0
+    assert {path.stem for path in (tmp_path / "out/figures").iterdir()} == {"hallak.experiment2.other"}
+    assert "<script" not in (tmp_path / "out/experiments.html").read_text()
+    assert r"\<script\> a\|b \$x\_1\$" in (tmp_path / "out/experiments.md").read_text()
+    cli("reproduce", "--from", FROZEN, "--profile", "full").refused("give neither")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda experiment, _: experiment.pop("title"), "experiments[0].title is missing"),
+        (lambda experiment, _: experiment.update(id="../up"), "no experiment"),
+        (lambda _, sweep: sweep.update(name="../up"), "cannot be named"),
+        (lambda _, sweep: sweep.update(values=[1]), "for each value"),
+        (lambda _, sweep: sweep.update(values=[1, float("nan")]), "values[1]"),
+        (lambda _, sweep: sweep["curves"][0].update(method="mine"), "unknown metric or method"),
+    ],
+)
+def test_a_damaged_record_is_refused(cli, tmp_path, change, words):
+    cli("reproduce", "--from", edited(tmp_path, change)).refused("edited.json", words)
 
 
 def test_the_full_profile_has_the_papers_sizes():
