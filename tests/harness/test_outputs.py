@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from html.parser import HTMLParser
 from pathlib import Path
@@ -16,6 +17,7 @@ import sympy
 import bounds
 import cmdp
 from bounds.report.figures import figures_of
+from bounds.sweeps import sweep
 from tests.support import ROOT
 
 FROZEN = ROOT / "tests" / "frozen"
@@ -35,7 +37,6 @@ def area(box):
 PLANNED = """
 import numpy as np
 import bounds
-from bounds.plugins import plugged
 
 def idle(transitions, rewards, horizon):
     return np.zeros((horizon, 1), int)
@@ -45,7 +46,7 @@ def eager(transitions, rewards, horizon):
 
 @bounds.claim("my.loss", at_most=0.5, roles="planner", cases=[bounds.Case("two arms", np.array([[0.0, 1.0]]))])
 def loss(rewards):
-    return 1 - rewards[0, plugged("planner", eager)(np.ones((1, 2, 1)), rewards, 1)[0, 0]]
+    return 1 - rewards[0, bounds.plugged("planner", eager)(np.ones((1, 2, 1)), rewards, 1)[0, 0]]
 """
 
 
@@ -176,6 +177,17 @@ def test_figures_are_the_same_bytes_on_another_day_and_under_other_settings(monk
     assert first.pdf.startswith(b"%PDF")
     assert b"/FontFile2" in first.pdf
     assert {"the quantity", "case", "bound", "measured"} <= set(ElementTree.fromstring(first.svg).itertext())
+
+
+@pytest.mark.parametrize(
+    ("values", "bound"),
+    [([0, 0], 0), ([-5e8, -1e-3], -1e-9), ([1e-300, 1e300], 1e305), ([math.inf, 1], 2), ([1e200, 1e250], 1e299)],
+)
+def test_extreme_values_are_plotted(values, bound):
+    claim = bounds.claim("my.extreme", at_most=bound, cases=sweep("n", [1, 2], lambda n: values[n - 1]))(lambda x: x)
+    plots = figures_of(bounds.verify(claim, workers=1).claims[0])
+    assert len(plots) == 1 + (min(values) > 0 and max(values) < math.inf)
+    assert not any("nan" in plot.svg for plot in plots)
 
 
 def test_a_plug_ins_failure_is_its_own_in_every_output_and_replays_only_with_it(cli):
