@@ -51,9 +51,9 @@ def test_the_interval_of_a_rate_joins_two_of_clopper_and_pearsons():
 def test_the_interval_of_a_mean_covers_the_true_change_and_follows_the_scale():
     rng = np.random.default_rng(0)
     for _ in range(50):
-        old, new = rng.integers(5, size=300), rng.integers(1, 6, size=200)
+        old, new = rng.integers(5, size=3000), rng.integers(1, 6, size=2000)
         low, high = change_interval(sample(*old), sample(*new))
-        assert 0 < low < 1 < high < 2.1
+        assert 0.5 < low < 1 < high < 1.5
     assert change_interval(sample(*(7 + 3 * old)), sample(*(7 + 3 * new))) == pytest.approx((3 * low, 3 * high))
 
 

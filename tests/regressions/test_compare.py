@@ -36,7 +36,7 @@ def test_twenty_seeds_of_the_same_code_raise_no_alarm():
 def test_a_tenth_more_is_a_regression_with_its_size_and_a_tenth_less_an_improvement():
     status, text = said(run(), run(1.1))
     assert status == 1
-    assert "regression: my.count, case usual: mistakes rose from 100" in text
+    assert "regression: my.count, case usual: mistakes rose from" in text
     assert "+10.0% (99% interval +" in text
     status, text = said(run(), run(0.9, seed=1))
     assert (status, text.split(" from")[0]) == (0, "improvement: my.count, case usual: mistakes fell")

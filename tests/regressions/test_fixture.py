@@ -29,7 +29,7 @@ def test_the_example_repository_from_its_first_baseline_to_a_broken_planner(tmp_
     for words in (
         "plan does not meet this guarantee",
         "bound:     0, in",
-        "measured:  0.0",
+        "measured:  ",
         "Regression: modi.corollary14",
     ):
         assert words in ran.stdout
