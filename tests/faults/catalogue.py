@@ -1,0 +1,168 @@
+"""Realistic slips that the quick profile must catch, and harmless rewrites that it must let pass."""
+
+from tests.faults.trial import Change
+
+PLANNING, LOSS = "modi.corollary14", "hallak.lemma1.exploitation.explicit"
+RMAX, COVER, LINEAR = "modi.lemma5.explicit", "modi.theorem4.explicit", "modi.theorem10.explicit"
+COUNT, ACCURACY = "modi.theorem9.count.explicit", "modi.theorem9.accuracy.explicit"
+CLUSTER, CLASSIFY = "hallak.lemma1.accuracy.explicit", "hallak.lemma1.classification.explicit"
+REGRET, PAIRWISE = "hallak.theorem1.explicit", "hallak.lemma1.classification.pairwise"
+
+
+def edits(area, file, claim, *rows):
+    return [Change(area, name, (claim,) if claim else (), edit=(file, old, new)) for name, old, new in rows]
+
+
+def wrong(role, name, claim, part):
+    return Change(role.replace("_", " "), name, (claim,), use=f"{role}=tests/faults/wrong_parts.py:{part}")
+
+
+def copy(role, part, *claims):
+    return Change(role.replace("_", " "), "in plain Python", claims, use=f"{role}=examples/python_parts.py:{part}")
+
+
+FAULTS = [
+    wrong("planner", "transposed transitions", PLANNING, "plan_transposed"),
+    wrong("planner", "a horizon one too long", PLANNING, "plan_a_step_too_far"),
+    wrong("planner", "the steps in reverse", LOSS, "plan_in_reverse"),
+    wrong("smooth_learner", "10% more samples, and so mistakes", COVER, "ATenthMoreSamples"),
+    wrong("smooth_learner", "the state for the next state", COVER, "StateForNextState"),
+    wrong("linear_learner", "the context is ignored", LINEAR, "OneContextForAll"),
+    wrong("regressor", "a stale Q", COUNT, "NeverShrinks"),
+    wrong("regressor", "the outcome off by one", ACCURACY, "OutcomeOffByOne"),
+    wrong("clusterer", "only the first action's counts", CLUSTER, "cluster_on_the_first_action"),
+    wrong("classifier", "transposed counts", CLASSIFY, "classify_transposed"),
+    wrong("classifier", "twice the errors, within the bound", CLASSIFY, "classify_with_a_lean"),
+    wrong("explorer", "never the last action", REGRET, "explore_without_the_last_action"),
+    wrong("exploiter", "always the first model", REGRET, "exploit_the_first_model"),
+    *edits(
+        "statement",
+        "bounds/statements/modi_lemmas.py",
+        "modi.lemma12",
+        ("a lost factor of 2", "(H - 1) * transitions / 4", "(H - 1) * transitions / 8"),
+        ("H for H - 1, which is still true", "(H - 1) * transitions / 4", "H * transitions / 4"),
+    ),
+    *edits(
+        "statement",
+        "bounds/statements/hallak_lemmas.py",
+        "hallak.lemma3.explicit",
+        ("a sum one term short", "(t, 1, steps)", "(t, 0, steps - 1)"),
+    ),
+    *edits(
+        "statistics",
+        "bounds/evidence/sequential.py",
+        None,
+        ("refuting at the level for holding", "trials, REFUTE_LEVEL) > self", "trials, HOLD_LEVEL) > self"),
+    ),
+    *edits(
+        "statistics",
+        "bounds/evidence/intervals.py",
+        None,
+        ("Clopper-Pearson off by one", "betainccinv(events + 1,", "betainccinv(events + 1e-9,"),
+    ),
+    *edits(
+        "statistics",
+        "bounds/evidence/two_sample.py",
+        None,
+        ("no correction for the cuts", "float(np.min(tails)) * len(cuts)", "float(np.min(tails))"),
+    ),
+    *edits(
+        "packing",
+        "cmdp/observed/hard_instance.py",
+        "modi.claim8",
+        ("a lost factor of 2 in the slope", "distances[:, None, None] / 2", "distances[:, None, None]"),
+        ("the decoy as good as the best", "advantages[..., 0] = gap / 2", "advantages[..., 0] = gap"),
+    ),
+    *edits(
+        "covers",
+        "cmdp/observed/covers.py",
+        COVER,
+        ("the radius for the diameter", "math.sqrt(dimension) / (2 * radius)", "math.sqrt(dimension) / radius"),
+        ("cells numbered by the sum of their places", "ball = ball * self.per_axis + min", "ball = ball + min"),
+    ),
+    *edits(
+        "Rmax",
+        "cmdp/observed/cover_rmax.py",
+        COVER,
+        ("Algorithm 2's line 7 as printed", "action] >= self.n_samples", "action] < self.n_samples"),
+        ("a lost factor of 2 in m", "math.ceil(128 * confidence", "math.ceil(64 * confidence"),
+    ),
+    *edits(
+        "Rmax",
+        "cmdp/observed/rmax.py",
+        RMAX,
+        ("no optimism", "self.rewards[state, action] = 1.0", "self.rewards[state, action] = 0.0"),
+        ("a stale count of known states", "n_known != self.planned[region]", "not self.planned[region]"),
+    ),
+    *edits(
+        "KWIK",
+        "cmdp/observed/kwik.py",
+        COUNT,
+        ("Algorithm 3's 1-norm as printed", "norm += weight * weight", "norm = (math.sqrt(norm) + abs(weight)) ** 2"),
+        ("a lost square root", "else math.sqrt(norm))", "else norm)"),
+    ),
+    *edits(
+        "KWIK",
+        "cmdp/observed/kwik.py",
+        ACCURACY,
+        ("a wrong projection", "(total - 1) / count, count", "(total - 1) / (count + 1), count"),
+    ),
+    *edits(
+        "pooling",
+        "cmdp/latent/counts.py",
+        CLUSTER,
+        ("an episode replaces its cluster's counts", "pooled[label] += episode", "pooled[label] = episode"),
+    ),
+    *edits(
+        "classifier",
+        "cmdp/latent/classify.py",
+        PAIRWISE,
+        ("the pairwise test off centre", "visits * (model + models) / 2", "visits * model"),
+    ),
+    *edits(
+        "sampler",
+        "cmdp/sampling.py",
+        CLUSTER,
+        ("one draw for the action and the next state", "draws[episode, step - horizon]", "draws[episode, step + 1]"),
+    ),
+    *edits(
+        "sampler",
+        "cmdp/aliases.py",
+        CLUSTER,
+        ("a column and its alias swapped", "(place & fraction) < (column", "(place & fraction) > (column"),
+    ),
+    *edits(
+        "planner",
+        "cmdp/planning.py",
+        PLANNING,
+        ("the first step is not planned", "range(len(policy) - 1, -1, -1)", "range(len(policy) - 1, 0, -1)"),
+        ("ties within 1e-6", "TIE_TOLERANCE = 1e-12", "TIE_TOLERANCE = 1e-6"),
+    ),
+]
+
+HARMLESS = [
+    copy("planner", "plan"),
+    copy("smooth_learner", "CoverRmax"),
+    copy("linear_learner", "KwikRmax"),
+    copy("regressor", "Kwik"),
+    copy("clusterer", "cluster"),
+    copy("classifier", "classify"),
+    copy("explorer", "explore"),
+    copy("exploiter", "exploit"),
+    Change(
+        "planner",
+        "sums in reverse order",
+        (PLANNING, LOSS, "modi.lemma12", "hallak.lemma3", RMAX),
+        edit=("cmdp/rows.py", "for state in range(len(row)):", "for state in range(len(row) - 1, -1, -1):"),
+    ),
+    Change(
+        "sampler",
+        "draws in another order",
+        ("hallak.lemma2", CLUSTER, CLASSIFY, PAIRWISE),
+        edit=(
+            "cmdp/sampling.py",
+            "rng.random((len(states[some]), n_draws))",
+            "rng.random((n_draws, len(states[some]))).T.copy()",
+        ),
+    ),
+]
