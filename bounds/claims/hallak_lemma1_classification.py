@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -61,11 +62,13 @@ def chance_of(event: Event, exploration: Exploration, worst: bool) -> Measured:
     return Measured(max(chances), max(reaches)) if worst else Measured(sum(chances) / size, sum(reaches) / size)
 
 
-def errs_once(classifier: Classifier, exploration: Exploration, rng: np.random.Generator) -> bool:
+def errs_once(classifier: Classifier, exploration: Exploration, rng: np.random.Generator) -> Measured:
     order = rng.permutation(len(exploration.contexts))
     right = int(rng.integers(len(order)))
-    (counts,) = uniform_counts(exploration.contexts[order[right]], exploration.steps, 1, rng)
-    return bool(classifier(counts, exploration.estimates.transitions[order]) != right)
+    models, repeats = exploration.estimates.transitions[order], exploration.repeats
+    episodes = uniform_counts(exploration.contexts[order[right]], exploration.steps, repeats, rng)
+    errors = [bool(classifier(counts, models) != right) for counts in episodes]
+    return Measured(errors[0], metrics={f"errors in {repeats} episodes": sum(errors)} if repeats > 1 else {})
 
 
 def exact_models(contexts: cmdp.CMDP, steps: int, visits: int = 0) -> Exploration:
@@ -209,7 +212,7 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
         yield misleading_rows()
         # Errors are too rare in the others for a change to show. Here the bound says nothing, but `compare` does.
         brief = exact_models(two_states([[[0.5], [0.25]], [[0.5], [0.75]]]), 31, 4)
-        yield Case("a brief look", brief, expected="vacuous", trials=30_000, watched=True)
+        yield Case("a brief look", replace(brief, repeats=50), expected="vacuous", trials=1000, watched=True)
 
 
 def model_cases(covering: bool, model: UserModel) -> Iterator[Case]:
@@ -241,7 +244,7 @@ def sampled_symbols(exploration: Exploration) -> dict[Any, Any]:
     roles=["classifier"],
     measures="errors",
 )
-def explicit_sampled(exploration: Exploration, rng: np.random.Generator) -> bool:
+def explicit_sampled(exploration: Exploration, rng: np.random.Generator) -> Measured:
     return errs_once(nearest, exploration, rng)
 
 
@@ -291,5 +294,5 @@ def pairwise(exploration: Exploration) -> Measured:
     on_model=partial(model_cases, False),
     measures="errors",
 )
-def pairwise_sampled(exploration: Exploration, rng: np.random.Generator) -> bool:
+def pairwise_sampled(exploration: Exploration, rng: np.random.Generator) -> Measured:
     return errs_once(cmdp.latent.classify_pairwise, exploration, rng)

@@ -51,13 +51,17 @@ class Learning(Logs):
 
 @dataclass(frozen=True, eq=False)
 class Exploration:
-    """`steps` of exploration in one of the contexts, meant to try every pair `visits` times."""
+    """`steps` of exploration in one of the contexts, meant to try every pair `visits` times.
+
+    A sampled trial's verdict rests on one episode. It plays `repeats` of them, and `compare` watches their errors.
+    """
 
     contexts: cmdp.CMDP
     estimates: cmdp.CMDP
     steps: int
     _: KW_ONLY
     visits: int = 0
+    repeats: int = 1
 
     @property
     def distance(self) -> Any:

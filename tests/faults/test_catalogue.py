@@ -44,6 +44,6 @@ def test_a_part_that_is_worse_within_its_bound_is_a_regression(id, case, use, le
     assert report["one.case"].verdict != "refuted"
     renamed = replace(report, claims=(replace(report["one.case"], id=id),))
     comparison = bounds.compare(BASELINE, renamed, claims=id)
-    before, after = (each.mean for each in comparison.shifts[0].samples)
-    assert (comparison.exit_status, comparison.shifts[0].is_worse) == (1, True)
+    before, after = (each.mean for each in next(shift for shift in comparison.shifts if shift.is_worse).samples)
+    assert comparison.exit_status == 1
     assert least < after / before < most

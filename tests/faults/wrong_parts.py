@@ -58,7 +58,7 @@ def classify_transposed(counts, models):
 
 def classify_with_a_lean(counts, models):
     """It errs twice as often on "a brief look", and meets every bound."""
-    return int(np.argmin(right.distance(counts, models) - 0.3 * (np.arange(len(models)) == 0)))
+    return int(np.argmin(right.distance(counts, models) - 0.25 * (np.arange(len(models)) == 0)))
 
 
 def explore_without_the_last_action(states, actions, models, steps_left):
