@@ -26,6 +26,8 @@ def test_an_episodes_account_matches_the_planner_and_the_learner_is_optimistic(r
     observed.play(learner, run.world, rng, epsilon=0.1, max_episodes=warm_up)
     learner.commit(run.world.contexts[0])
     mdp, table, known = run.world.mdps()[0], learner.table.copy(), learner.known.copy()
+    learner.replan()
+    assert np.array_equal(table[:, known], learner.table[:, known])  # a plan that was kept is not stale
     best = cmdp.plan(mdp, run.horizon).value
     gap, escape = best - cmdp.evaluate(mdp, table), mdp.initial @ cmdp.escape_probability(mdp, table, known)
 

@@ -26,8 +26,9 @@ class Pooled(NamedTuple):
     def counts(self) -> IntArray:
         return self.visits
 
-    def focus(self, context: FloatArray) -> None:
+    def focus(self, context: FloatArray) -> int:
         self.ball[0] = self.cover.locate(context)
+        return self.ball[0]
 
     def knows(self, state: int, action: int) -> bool:
         return self.visits[self.ball[0], state, action] >= self.n_samples
@@ -59,7 +60,7 @@ def rmax_on_cover(cover: Cover, n_samples: int, n_states: int, n_actions: int, h
     check_size(f"the counts of {cover.size:,} balls", *shape, n_states + 2)
     visits, arrivals = np.zeros(shape, dtype=np.int64), np.zeros((*shape, n_states), dtype=np.int64)
     model = Pooled(cover, int(min(n_samples, 2**62)), visits, arrivals, np.zeros(shape), np.zeros(1, dtype=np.int64))
-    return rmax(model, n_states, n_actions, horizon)
+    return rmax(model, n_states, n_actions, horizon, cover.size)
 
 
 def cover_rmax(

@@ -28,9 +28,10 @@ class Kwik(NamedTuple):
     context: FloatArray  # the context in focus
     weights: FloatArray  # Qc of the pair last asked about
 
-    def focus(self, context: FloatArray) -> None:
+    def focus(self, context: FloatArray) -> int:
         for axis in range(len(context)):
             self.context[axis] = context[axis]
+        return -1
 
     def weigh(self, state: int, action: int) -> float:
         """Fill `weights` with Qc, and give c'Qc."""

@@ -91,7 +91,7 @@ class Plugged(NamedTuple):
             self.context[axis] = context[axis]
         call(self.ask, ())
 
-    def observe(self, context: FloatArray, states: IntArray, actions: IntArray, rewards: FloatArray) -> None:
+    def observe(self, states: IntArray, actions: IntArray, rewards: FloatArray) -> None:
         self.states[0] = states[0]
         for step in range(len(actions)):
             self.states[step + 1], self.actions[step] = states[step + 1], actions[step]
@@ -155,6 +155,7 @@ def with_planner(learner: Rmax, planner: Callable[[FloatArray, FloatArray, int],
     """The same Rmax, with `planner(transitions, rewards, horizon)` giving its policy in the induced MDP."""
     if not callable(planner):
         raise PartError(f"a planner must be callable, and {type(planner).__qualname__} is not", planner)
+    learner = learner._replace(plans=np.zeros_like(learner.plans), planned=np.zeros_like(learner.planned))
     return learner._replace(planner=_Planner(learner, planner))
 
 
@@ -169,12 +170,13 @@ class Regressors(NamedTuple):
     counts: IntArray
     context: FloatArray
 
-    def focus(self, context: FloatArray) -> None:
+    def focus(self, context: FloatArray) -> int:
         for axis in range(len(context)):
             self.context[axis] = context[axis]
         for state in range(self.answers.shape[0]):
             for action in range(self.answers.shape[1]):
                 self.answers[state, action] = _UNASKED
+        return -1
 
     def knows(self, state: int, action: int) -> bool:
         if self.answers[state, action] == _UNASKED:
@@ -239,9 +241,9 @@ class Paired(NamedTuple):
     pay: Kwik
     counts: IntArray  # [state, action]: the samples that either one took
 
-    def focus(self, context: FloatArray) -> None:
+    def focus(self, context: FloatArray) -> int:
         self.moves.focus(context)
-        self.pay.focus(context)
+        return self.pay.focus(context)
 
     def knows(self, state: int, action: int) -> bool:
         return self.moves.knows(state, action) and self.pay.knows(state, action)

@@ -16,7 +16,7 @@ from cmdp.observed.protocol import check_length
 from cmdp.observed.schedules import Schedule, schedule
 from cmdp.sampling import draw_once
 
-_STEPS, _PREDICTIONS, _RAW, _PROJECTED, _SCALAR, _CALM, _FINISHED = range(7)
+_STEPS, _PREDICTIONS, _RAW, _PROJECTED, _SCALAR, _FINISHED = range(6)
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ def regress(
     check_length(max_steps)
     if regressor is not None and slopes.any():
         raise ModelError("a plugged-in regressor learns outcomes alone, so there can be no coefficients")
-    built_in, stream = kwik(dimension, bases.shape[1], alpha, elliptical), schedule(order, points)
+    built_in, stream = kwik(dimension, bases.shape[1], alpha, elliptical), schedule(order, points, regressor is None)
     model = built_in if regressor is None else regressors(regressor, built_in)
-    totals, (truth, row) = np.zeros(7), np.zeros((2, bases.shape[1]))
+    totals, (truth, row) = np.zeros(6), np.zeros((2, bases.shape[1]))
     while totals[_STEPS] < max_steps and not totals[_FINISHED]:
         stretch = int(min(2**22, max_steps - totals[_STEPS]))  # so that an interrupt is heard
         _run(
-            by_address(model), stream, bases, slopes, float(noise), stretch, regressor is None, rng, truth, row, totals
+            by_address(model), stream, bases, slopes, float(noise), stretch, rng, truth, row, totals
         )
     return Predictions(
         steps=int(totals[_STEPS]),
@@ -92,22 +92,16 @@ def _run(
     slopes: FloatArray,
     noise: float,
     n_steps: int,
-    certify: bool,
     rng: np.random.Generator,
     truth: FloatArray,
     row: FloatArray,
     totals: FloatArray,
 ) -> None:
-    """Add steps to `totals`. After a calm spell, the listed contexts are asked about in turn, with no label drawn."""
-    n_listed, context = len(stream.contexts), stream.current
-    while n_steps > 0 or (certify and totals[_CALM] >= n_listed):
-        index = certifying = int(totals[_CALM]) - n_listed if certify else -1
-        if certifying >= 0:
-            stream.show(index)
-        else:
-            index = stream.advance(model, totals[_CALM] == 0, rng)
-            totals[_STEPS] += 1
-            n_steps -= 1
+    """Add steps to `totals`. While the schedule is certifying, contexts are asked about but no label is drawn."""
+    context = stream.current
+    while n_steps > 0 or stream.certifying():
+        certifying = stream.certifying()
+        index = stream.advance(model, rng)
         mean = 0.0
         for axis in range(len(context)):
             mean += context[axis] * slopes[axis]
@@ -115,7 +109,6 @@ def _run(
                 truth[outcome] = (truth[outcome] if axis else 0.0) + context[axis] * bases[axis, outcome]
         model.focus(context)
         known = model.knows(0, 0)
-        totals[_CALM] = totals[_CALM] + 1 if known and index >= 0 else 0
         if known:
             totals[_PREDICTIONS] += 1
             totals[_SCALAR] = max(totals[_SCALAR], abs(model.estimate(0, 0, row) - mean))
@@ -125,8 +118,10 @@ def _run(
                     error += abs(row[outcome] - truth[outcome])
                 totals[entry] = max(totals[entry], error)
                 project(row)
-        if certifying < 0:
-            model.update(0, 0, draw_once(truth, rng.random()), mean + (noise if rng.random() < 0.5 else -noise))
-        elif totals[_CALM] == 2 * n_listed:
+        if stream.certifies(index, not known):
             totals[_FINISHED] = 1
             return
+        if not certifying:
+            model.update(0, 0, draw_once(truth, rng.random()), mean + (noise if rng.random() < 0.5 else -noise))
+            totals[_STEPS] += 1
+            n_steps -= 1

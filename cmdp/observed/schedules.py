@@ -20,7 +20,9 @@ from cmdp.compiling import compilable, part
 ORDERS = ("cyclic", "random", "persistent", "hadamard")
 
 _CYCLIC, _RANDOM = 0, 1
-_LISTED, _TURN, _SPENT = range(3)
+# The listed context in play; the adversary's turn, and whether it has run out; whether the last context gave trouble,
+# and how many in a row have given none.
+_LISTED, _TURN, _SPENT, _TROUBLED, _CALM = range(5)
 _WIDENING = 1.002
 
 
@@ -33,27 +35,40 @@ class Schedule(NamedTuple):
     widths: FloatArray  # [direction]: the x
     target: int  # the state whose pairs the Hadamard adversary keeps unknown
     n_actions: int  # and how often it repeats a context: once for each
-    place: IntArray  # the listed context, the adversary's turn, and whether it has run out
+    certify: bool
+    place: IntArray  # see _LISTED
 
-    def advance(self, model: Any, troubled: bool, rng: np.random.Generator) -> int:
+    def advance(self, model: Any, rng: np.random.Generator) -> int:
         """Put the next context in `current`. Gives its index in the list, or -1 for one of the adversary's own."""
-        if model is not None and not self.place[_SPENT]:
+        place, n_listed = self.place, len(self.contexts)
+        if model is not None and not place[_SPENT]:
             for _ in range(len(self.directions)):
-                if self.widen(model, self.place[_TURN] // self.n_actions % len(self.directions)):
-                    self.place[_TURN] += 1
+                if self.widen(model, place[_TURN] // self.n_actions % len(self.directions)):
+                    place[_TURN] += 1
                     return -1
-                self.place[_TURN] += self.n_actions
-            self.place[_SPENT] = 1
-        if self.order == _RANDOM:
-            self.place[_LISTED] = int(rng.random() * len(self.contexts))
-        elif self.order == _CYCLIC or not troubled or self.place[_LISTED] < 0:
-            self.place[_LISTED] = (self.place[_LISTED] + 1) % len(self.contexts)
-        self.show(self.place[_LISTED])
-        return self.place[_LISTED]
-
-    def show(self, index: int) -> None:
+                place[_TURN] += self.n_actions
+            place[_SPENT] = 1
+        index = place[_LISTED]
+        if self.certifying():
+            index = place[_CALM] - n_listed
+        elif self.order == _RANDOM:
+            index = int(rng.random() * n_listed)
+        elif self.order == _CYCLIC or not place[_TROUBLED] or index < 0:
+            index = place[_LISTED] = index + 1 if index + 1 < n_listed else 0
         for axis in range(len(self.current)):
             self.current[axis] = self.contexts[index, axis]
+        return index
+
+    def certifying(self) -> bool:
+        """After a calm spell as long as the list, each listed context is shown once, with nothing to be learned."""
+        return self.place[_CALM] >= len(self.contexts)
+
+    def certifies(self, index: int, troubled: bool) -> bool:
+        """Note whether the context just shown gave trouble. True once none of the listed ones can."""
+        if not self.certifying():
+            self.place[_TROUBLED] = troubled
+        self.place[_CALM] = self.place[_CALM] + 1 if self.certify and index >= 0 and not troubled else 0
+        return self.place[_CALM] == 2 * len(self.contexts)
 
     def widen(self, model: Any, direction: int) -> bool:
         """Move out along a direction until the context is unknown. False if the simplex ends first."""
@@ -76,7 +91,7 @@ def knows_state(model: Any, context: FloatArray, state: int, n_actions: int) -> 
     return action == n_actions
 
 
-def schedule(order: str, contexts: FloatArray, target: int = 0, n_actions: int = 1) -> Schedule:
+def schedule(order: str, contexts: FloatArray, certify: bool, target: int = 0, n_actions: int = 1) -> Schedule:
     if order not in ORDERS:
         raise ModelError(f"order must be one of {', '.join(ORDERS)}, not {order!r}")
     dimension = contexts.shape[1]
@@ -87,5 +102,6 @@ def schedule(order: str, contexts: FloatArray, target: int = 0, n_actions: int =
         rows -= rows.mean(axis=1, keepdims=True)  # already so if the dimension is a power of 2
         rows /= np.abs(rows).max(axis=1, keepdims=True)
         directions = np.stack([rows, -rows], axis=1).reshape(-1, dimension)
-    widths, place = np.full(len(directions), 1e-6), np.array([-1, 0, 0], dtype=np.int64)
-    return Schedule(ORDERS.index(order), contexts, np.zeros(dimension), directions, widths, target, n_actions, place)
+    widths, place = np.full(len(directions), 1e-6), np.array([-1, 0, 0, 0, 0], dtype=np.int64)
+    current = np.zeros(dimension)
+    return Schedule(ORDERS.index(order), contexts, current, directions, widths, target, n_actions, bool(certify), place)

@@ -91,7 +91,7 @@ def test_a_plugged_in_copy_of_rmax_gets_the_same_account_whatever_it_does_to_its
         return inner.table
 
     def observe(*episode):
-        inner.observe(*episode)
+        inner.observe(*episode[1:])
         scribble(*episode, inner.table)
 
     ledger, built_in = play(learner(policy, observe)), play(cover(), certify=False)

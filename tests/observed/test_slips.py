@@ -147,7 +147,7 @@ def test_slips_in_the_compiled_loop(tmp_path):
     """Two at once, to compile once. Neither bears on the other's case."""
     copy = SourceCopy(tmp_path)
     copy.edit("cmdp/observed/rmax.py", "self.rewards[state, action] = 1.0", "self.rewards[state, action] = 0.9")
-    copy.edit("cmdp/observed/protocol.py", "* later[2, target]", "* later[2, target] * 1.5")
+    copy.edit("cmdp/observed/truth.py", "* later[2, target]", "* later[2, target] * 1.5")
     ran = copy.python("-m", "bounds", "verify", "modi.lemma5.explicit", "--workers", 1)
     assert ran.returncode in (1, 3), ran.stderr
     cases = json.loads((tmp_path / "bounds-report/report.json").read_text())["claims"][0]["cases"]
