@@ -49,7 +49,10 @@ def compiled(function: Function, **options: Any) -> Function:
     folder, theirs = _cache_folder(Path(function.__code__.co_filename).parent), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder or theirs  # read once, as the function is decorated
     try:
-        return cast(Function, numba.njit(cache=folder is not None, fastmath=_FAST_SUMS, no_cfunc_wrapper=True, **options)(function))
+        return cast(
+            Function,
+            numba.njit(cache=folder is not None, fastmath=_FAST_SUMS, no_cfunc_wrapper=True, **options)(function),
+        )
     finally:
         numba.config.CACHE_DIR = theirs
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cmdp.arrays import FloatArray, IntArray, ModelError, check_count, check_size
 from cmdp.compiling import part
@@ -17,37 +18,33 @@ class Pooled(NamedTuple):
 
     cover: Cover
     n_samples: int
-    visits: IntArray  # [ball, state, action]
+    counts: IntArray  # [ball, state, action]
     arrivals: IntArray  # [ball, state, action, next_state]
     paid: FloatArray  # [ball, state, action]
-    ball: IntArray  # [1]: the ball in focus
-
-    @property
-    def counts(self) -> IntArray:
-        return self.visits
+    ball: NDArray[np.uintp]  # [1]: the ball in focus
 
     def focus(self, context: FloatArray) -> int:
-        self.ball[0] = self.cover.locate(context)
-        return self.ball[0]
+        self.ball[0] = ball = self.cover.locate(context)
+        return ball
 
     def knows(self, state: int, action: int) -> bool:
-        return self.visits[self.ball[0], state, action] >= self.n_samples
+        return self.counts[self.ball[0], state, action] >= self.n_samples
 
     def updates(self, state: int, action: int) -> int:
-        return self.visits[self.ball[0], state, action]
+        return self.counts[self.ball[0], state, action]
 
     def predict(self, state: int, action: int, row: FloatArray) -> float:
         """Eq. 2: fill `row` with the next state's distribution, and give the reward."""
         pair = (self.ball[0], state, action)
-        share = 1 / max(self.visits[pair], 1)
+        share = 1 / max(self.counts[pair], 1)
         for target in range(len(row)):
             row[target] = self.arrivals[pair][target] * share
         return self.paid[pair] * share
 
     def update(self, state: int, action: int, next_state: int, reward: float) -> None:
         pair = (self.ball[0], state, action)
-        if self.visits[pair] < self.n_samples:
-            self.visits[pair] += 1
+        if self.counts[pair] < self.n_samples:
+            self.counts[pair] += 1
             self.arrivals[pair][next_state] += 1
             self.paid[pair] += reward
 
@@ -58,8 +55,8 @@ def rmax_on_cover(cover: Cover, n_samples: int, n_states: int, n_actions: int, h
     check_count("n_samples", n_samples)
     shape = (cover.size, n_states, n_actions)
     check_size(f"the counts of {cover.size:,} balls", *shape, n_states + 2)
-    visits, arrivals = np.zeros(shape, dtype=np.int64), np.zeros((*shape, n_states), dtype=np.int64)
-    model = Pooled(cover, int(min(n_samples, 2**62)), visits, arrivals, np.zeros(shape), np.zeros(1, dtype=np.int64))
+    counts, arrivals = np.zeros(shape, dtype=np.int64), np.zeros((*shape, n_states), dtype=np.int64)
+    model = Pooled(cover, int(min(n_samples, 2**62)), counts, arrivals, np.zeros(shape), np.zeros(1, dtype=np.uintp))
     return rmax(model, n_states, n_actions, horizon, cover.size)
 
 

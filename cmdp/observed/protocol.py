@@ -68,7 +68,13 @@ def play(
     truth, (horizon, n_states, n_actions) = truth_of(world), player.weights.shape
     certify = certify and _can_settle(player, len(world.contexts))
     contexts = schedule(order, world.contexts, certify, int(truth.initial.argmax()), n_actions)
-    parts = by_address(player), truth, judge(len(world.contexts), n_states, n_actions, horizon), contexts, episode(horizon)
+    parts = (
+        by_address(player),
+        truth,
+        judge(len(world.contexts), n_states, n_actions, horizon),
+        contexts,
+        episode(horizon),
+    )
     totals, curve = np.zeros(8), np.zeros((MAX_STEPS.bit_length() + 1, 3))
     totals[[_EXCESS, _LEAST_ESCAPE, _FINAL_GAP]] = -np.inf, 1, -1
     while totals[_EPISODES] < max_episodes and totals[_FINAL_GAP] < 0:

@@ -70,9 +70,7 @@ def regress(
     totals, (truth, row) = np.zeros(6), np.zeros((2, bases.shape[1]))
     while totals[_STEPS] < max_steps and not totals[_FINISHED]:
         stretch = int(min(2**22, max_steps - totals[_STEPS]))  # so that an interrupt is heard
-        _run(
-            by_address(model), stream, bases, slopes, float(noise), stretch, rng, truth, row, totals
-        )
+        _run(by_address(model), stream, bases, slopes, float(noise), stretch, rng, truth, row, totals)
     return Predictions(
         steps=int(totals[_STEPS]),
         updates=int(model.counts.sum()),

@@ -85,7 +85,9 @@ class Rmax(NamedTuple):
     def observe(self, states: IntArray, actions: IntArray, rewards: FloatArray) -> None:
         """Learn from an episode in the context last committed to."""
         for step in range(len(actions)):
-            self.model.update(np.uintp(states[step]), np.uintp(actions[step]), np.uintp(states[step + 1]), rewards[step])
+            self.model.update(
+                np.uintp(states[step]), np.uintp(actions[step]), np.uintp(states[step + 1]), rewards[step]
+            )
 
 
 def check_sizes(n_states: int, n_actions: int, horizon: int) -> None:

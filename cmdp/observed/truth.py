@@ -45,12 +45,11 @@ def truth_of(world: SmoothCMDP | LinearCMDP) -> Truth:
 
 @compilable
 def _mix(bases: FloatArray, context: FloatArray, mixture: FloatArray) -> None:
-    source, target, size = bases.flat, mixture.flat, mixture.size
-    for entry in range(size):
-        total = 0.0
-        for base in range(len(context)):
-            total += context[base] * source[base * size + entry]
-        target[entry] = total
+    total = mixture.flat
+    for base in range(len(context)):
+        weight, term = context[base], bases[base].flat
+        for entry in range(mixture.size):
+            total[entry] = (total[entry] if base else 0.0) + weight * term[entry]
 
 
 @part

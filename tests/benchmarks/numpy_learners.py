@@ -74,8 +74,12 @@ def audit(transitions, rewards, table, known):
     return totals, escapes
 
 
-def play(model, contexts, transitions, rewards, initial, rng, *, horizon, epsilon, n_episodes):
-    """The listed contexts in turn; `transitions` and `rewards` are theirs. Gives the mistakes, regret and escapes."""
+def play(model, world, rng, *, horizon, epsilon, n_episodes):
+    """The listed contexts in turn. Gives the mistakes, the regret and the escapes."""
+    contexts, initial = world.contexts, world.models.initial[0]
+    transitions, rewards = world.models.transitions, world.models.rewards
+    if isinstance(model, Kwik):
+        transitions, rewards = np.tensordot(contexts, transitions, axes=1), np.tensordot(contexts, rewards, axes=1)
     best = np.zeros(rewards.shape[:2])
     for _ in range(horizon):
         best = (rewards + np.einsum("ksat,kt->ksa", transitions, best)).max(axis=2)

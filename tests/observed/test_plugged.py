@@ -130,16 +130,16 @@ def test_a_plugged_in_planner_gets_the_same_account(make, world):
     assert ledger.final_gap is not None
 
 
-def test_a_planner_that_wavers_is_held_to_its_first_answer_or_gets_no_certificate(monkeypatch):
-    def fickle(*_):
-        return [[next(calls) % 2]]
-
-    world = observed.SmoothCMDP([[0], [1]], arms([0, 1], [1, 0]))
-    for room, asked, final_gap in [(2, 3, 1), (1, 297, None)]:
-        monkeypatch.setattr(plugged, "_MEMO_PLANS", room)
-        calls, who = itertools.count(1), observed.rmax_on_cover(observed.cover_box(1, 0.25), 1, 1, 2, 1)
-        assert play(observed.with_planner(who, fickle), world).final_gap == final_gap
-        assert next(calls) - 1 <= asked
+@pytest.mark.parametrize(("room", "held"), [(2, True), (1, False)])
+def test_a_planner_that_wavers_is_held_to_its_answers_or_gets_no_certificate(room, held, monkeypatch):
+    monkeypatch.setattr(plugged, "_MEMO_PLANS", room)
+    calls, world = itertools.count(), observed.LinearCMDP(np.eye(2), arms([0, 1], [1, 0]))
+    built_in = observed.kwik_rmax(1, 2, 1, dimension=2, epsilon=0.5, delta=0.1, alpha=0.1)
+    who = observed.with_planner(built_in, lambda *_: [[next(calls) % 3 % 2]])
+    assert (play(who, world).final_gap is not None) == held
+    before = next(calls)
+    play(who, world, certify=False)
+    assert next(calls) - before - 1 == (0 if held else 300)
 
 
 def test_a_stochastic_plan_is_played_as_such():
