@@ -3,7 +3,7 @@
 It shares no code with the planner, whose work it scores, and takes no learner's word that a policy is unchanged.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,7 +113,8 @@ class Judge(NamedTuple):
         slot = (code * self.n_contexts + index) & (len(self.keys) - 1)
         key, actions = self.keys[slot], table.flat
         was_known, were_actions = key[1:], key[1 + len(known) :]
-        changes, signs = key[0] ^ (1 + index), index
+        signs: Any = index
+        changes = key[0] ^ (1 + index)
         for state in range(len(known)):
             changes |= was_known[state] ^ known[state]
         for entry in range(table.size):
