@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bounds.run import verify
     from bounds.searching.run import search
     from bounds.statements.statement import Statement
+    from bounds.sweeps import sweep
 
 __all__ = [
     "Case",
@@ -37,6 +38,7 @@ __all__ = [
     "replay",
     "search",
     "strategies",
+    "sweep",
     "verify",
 ]
 
@@ -57,6 +59,7 @@ _HOMES = {
     "plugged": "plugins",
     "replay": "counterexample",
     "search": "searching.run",
+    "sweep": "sweeps",
     "verify": "run",
 }
 

@@ -37,9 +37,9 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def json_text(data: Any) -> str:
-    """Strict JSON: NaN and infinity are errors. A list of numbers takes one line."""
+    """Strict JSON: NaN and infinity are errors. A list or an object with none inside it takes one line."""
     text = json.dumps(data, indent=1, allow_nan=False)
-    return re.sub(r"\[\n[-+\d.e,\s]+\]", lambda numbers: "".join(numbers[0].split()), text) + "\n"
+    return re.sub(r"[\[{]\n(?:.*[^\[{\n]\n)*? *[\]}]", lambda flat: re.sub(r"\n *", "", flat[0]), text) + "\n"
 
 
 def read_versioned(path: Path, what: str, newest: int) -> dict[str, Any]:

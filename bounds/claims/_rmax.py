@@ -22,6 +22,7 @@ from bounds.statements.statement import Statement
 HAIR = 2.0**-20
 # Where half the trials may fail, a closed form is doubted only once 34 or more of them all miss it on one side.
 _TRIALS_FOR_A_CLOSED_FORM = 40
+_MOST_RERUN = 20_000_000  # episodes. A longer case goes to the count alone, which rests on its certificate too.
 
 
 def largest_gap(mdps: Iterable[cmdp.MDP], horizon: int) -> float:
@@ -96,7 +97,7 @@ def _cases_of(part: str, cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
                 yield replace(case, known={"quantity": case.known[part]})
         elif part == "count":
             yield case
-        elif case.sweep is None:
+        elif case.sweep is None and case.instance.max_episodes <= _MOST_RERUN:
             yield replace(case, instance=replace(case.instance, episodes=None), known={}, trials=1)
 
 

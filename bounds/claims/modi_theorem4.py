@@ -68,6 +68,29 @@ DRIFTING = CoverRun(
 )
 
 
+def ring(context: FloatArray) -> cmdp.MDP:
+    """Five states in a ring. Action a moves 1 + a places, or else slips to any state; L_p = 0.04 and L_r = 0.2.
+
+    The action that pays more alternates around the ring. In the last state the best action changes along [0, 1].
+    """
+    (c,) = context
+    slip = 0.3 + c / 40
+    moves = np.stack([np.roll(np.eye(5), places, axis=1) for places in (1, 2)], axis=1)
+    rewards = [[0.9, 0.1], [0.2, 0.8], [0.7, 0.1], [0.3, 0.9], [0.4 + c / 5, 0.6 - c / 5]]
+    return cmdp.MDP((1 - slip) * moves + slip / 5, rewards)
+
+
+RING = CoverRun(
+    world=SmoothCMDP.of(ring, (np.arange(16)[:, None] + 0.5) / 16),
+    horizon=5,
+    epsilon=0.1,
+    delta=0.1,
+    lipschitz_transition=0.04,
+    lipschitz_reward=0.2,
+    max_episodes=100_000_000,
+)
+
+
 def cases() -> Iterator[Case]:
     yield counted("fifty arms", one_context(arms(np.eye(50)[17].tolist())[0], 1, 0.99, 0.1), 1, 49)
     ends = SmoothCMDP(np.array([[0], [1]]), arms([1, 0], [0, 1]))
@@ -87,6 +110,7 @@ def cases() -> Iterator[Case]:
     run = replace(run, epsilon=0.4, delta=0.25, order="persistent")
     yield Case("a detour on a square, four balls", run, known={"N": 4})
     yield Case("drifting rewards, eight balls", DRIFTING, known={"N": 8}, profile="full")
+    yield Case("a ring of five states, eight balls", RING, known={"N": 8}, profile="full")
     for accuracy in (0.8, 0.4, 0.2):
         run = one_context(rare_state(1.05 * accuracy), 1, accuracy)
         yield Case(f"a rare state, epsilon = {accuracy}", run, sweep=1 / epsilon)

@@ -7,9 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.faults.catalogue import FAULTS, HARMLESS
-
 import bounds
+from tests.faults.catalogue import FAULTS, HARMLESS
 from tests.faults.trial import Bench
 
 
