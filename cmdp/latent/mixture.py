@@ -47,7 +47,7 @@ def _expect(tally: Tally, weights: FloatArray, chances: FloatArray) -> Mixture:
 
 def _em(tally: Tally, posterior: FloatArray, n_rounds: int) -> Mixture:
     """EM from these memberships. Where a context has no visits, its row is that of all episodes together."""
-    shared = tally.frequencies(tally.counts.sum(axis=0))[:, None]
+    shared = tally.shared[:, None]
     reached = -np.inf
     for _ in range(n_rounds):
         chances = tally.frequencies(tally.counts.T @ posterior + UNSEEN * shared)

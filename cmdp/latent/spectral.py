@@ -1,6 +1,7 @@
 """Spectral clustering of episodes, and its refinement by leave-one-out EM."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
@@ -15,6 +16,7 @@ from cmdp.latent.tally import Entries, Tally, best_prior, entries
 
 GRAM_EPISODES = 400  # up to this many, the Gram matrix is formed; beyond, it is only multiplied by
 _DENSE_SHARE = 1 / 6  # BLAS is quicker than a sparse product once this share of the entries is filled
+_ROUNDS = 4  # of k-means: `refine` finishes its work
 _MOST_SWEEPS = 20
 
 
@@ -48,7 +50,7 @@ def embed(tally: Tally, n_axes: int, rng: np.random.Generator) -> FloatArray:
     root of its length. Inner products of residuals are sum count count'/p - sum visits visits', so nothing dense is
     needed. The diagonal holds mostly noise, and is set to 0.
     """
-    shared = tally.frequencies(tally.counts.sum(axis=0))
+    shared = tally.shared
     cells, visits = tally.counts, tally.visits
     weights = np.divide(1, shared, out=np.zeros(len(shared)), where=shared > 0)
     scale = 1 / np.sqrt(np.maximum(visits.sum(axis=1), 1))
@@ -94,7 +96,8 @@ def _group(points: FloatArray, n_groups: int, rng: np.random.Generator) -> IntAr
         gaps = np.minimum(gaps, np.square(points - points[chosen[-1]]).sum(axis=1))
         chosen.append(gaps.argmax())
     with warnings.catch_warnings(action="ignore"):  # too few distinct points leave groups empty
-        runs = kmeans2(points, points[chosen], minit="matrix"), kmeans2(points, n_groups, minit="++", seed=rng)
+        k_means = partial(kmeans2, points, iter=_ROUNDS, check_finite=False, seed=rng)
+        runs = k_means(points[chosen], minit="matrix"), k_means(n_groups, minit="++")
     _, labels = min(runs, key=lambda run: np.square(points - run[0][run[1]]).sum())
     return labels.astype(np.int64)
 
@@ -107,11 +110,7 @@ def refine(tally: Tally, labels: IntArray, n_contexts: int) -> IntArray:
     """
     check_size("these clusters", max(len(tally), len(tally.pair)), n_contexts)
     labels = labels.copy()
-    cells, visits = (
-        (entries(part), np.zeros((n_contexts, part.shape[1]), dtype=np.int64)) for part in (tally.counts, tally.visits)
-    )
-    _pool(cells, labels)
-    _pool(visits, labels)
+    cells, visits = _pooled(tally.counts, labels, n_contexts), _pooled(tally.visits, labels, n_contexts)
     totals = np.arange(visits[1].sum(axis=0).max() + 1)
     for _ in range(_MOST_SWEEPS):
         prior, _ = best_prior(cells[1], visits[1], tally.n_states)
@@ -123,28 +122,35 @@ def refine(tally: Tally, labels: IntArray, n_contexts: int) -> IntArray:
 _Part = tuple[Entries, IntArray]  # counts[episode, column], and their sums[context, column]
 
 
+def _pooled(table: csr_array, labels: IntArray, n_contexts: int) -> _Part:
+    counts, columns, starts = entries(table)
+    part = (counts.astype(np.int64), columns, starts), np.zeros((n_contexts, table.shape[1]), dtype=np.int64)
+    _add_all(part, labels)
+    return part
+
+
 @compilable
 def _add(part: _Part, episode: int, context: int, sign: int) -> None:
     (counts, columns, starts), pooled = part
     for entry in range(starts[episode], starts[episode + 1]):
-        pooled[context, columns[entry]] += sign * int(counts[entry])
+        pooled[context, columns[entry]] += sign * counts[entry]
 
 
 @compiled_in_place
-def _pool(part: _Part, labels: IntArray) -> None:
+def _add_all(part: _Part, labels: IntArray) -> None:
     for episode, label in enumerate(labels):
         _add(part, episode, label, 1)
 
 
 @compilable
-def _score(part: _Part, episode: int, log_gamma: FloatArray, scores: FloatArray) -> None:
+def _score(part: _Part, episode: int, context: int, inside: bool, log_gamma: FloatArray) -> float:
+    """What the episode adds to the log-evidence of the context's other episodes."""
     (counts, columns, starts), pooled = part
-    for context in range(len(scores)):
-        score = 0.0
-        for entry in range(starts[episode], starts[episode + 1]):
-            before = pooled[context, columns[entry]]
-            score += log_gamma[np.uintp(before + int(counts[entry]))] - log_gamma[np.uintp(before)]
-        scores[context] += score
+    score, sums, sign = 0.0, pooled[context], -1 if inside else 1
+    for entry in range(starts[episode], starts[episode + 1]):
+        now = sums[columns[entry]]
+        score += log_gamma[np.uintp(now + sign * counts[entry])] - log_gamma[np.uintp(now)]
+    return sign * score
 
 
 @compiled
@@ -154,14 +160,14 @@ def _sweep(cells: _Part, visits: _Part, of_cells: FloatArray, of_visits: FloatAr
     moved = False
     for episode, old in enumerate(labels):
         sizes[old] -= 1
-        _add(cells, episode, old, -1)
-        _add(visits, episode, old, -1)
         scores = np.log(sizes + 1.0)
-        _score(cells, episode, of_cells, scores)
-        _score(visits, episode, of_visits, scores)
+        for context in range(len(scores)):
+            scores[context] += _score(cells, episode, context, context == old, of_cells)
+            scores[context] += _score(visits, episode, context, context == old, of_visits)
         if scores.max() > scores[old] + 1e-6:
             labels[episode], moved = scores.argmax(), True
+            for context, sign in ((old, -1), (labels[episode], 1)):
+                _add(cells, episode, context, sign)
+                _add(visits, episode, context, sign)
         sizes[labels[episode]] += 1
-        _add(cells, episode, labels[episode], 1)
-        _add(visits, episode, labels[episode], 1)
     return moved

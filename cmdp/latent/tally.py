@@ -56,6 +56,11 @@ class Tally:
         _merge(entries(self.counts), self.pair, merged)
         return csr_array(merged, (len(self), self.by_pair.shape[1]))
 
+    @cached_property
+    def shared(self) -> FloatArray:
+        """[cell]: the `frequencies` of all episodes together."""
+        return self.frequencies(self.counts.T @ np.ones(len(self)))
+
     def frequencies(self, pooled: FloatArray) -> FloatArray:
         """pooled[cell, ...] over the sum of each cell's pair; 0 where that is 0."""
         visits = (self.by_pair.T @ pooled)[self.pair]

@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 import cmdp
 from cmdp import latent
 from cmdp.latent import spectral
-from cmdp.latent.tally import Tally, log_evidence
+from cmdp.latent.tally import Tally, best_prior, log_evidence
 
 CLUSTERERS = [latent.cluster_exhaustively, latent.cluster_k_means, latent.cluster_k_median, latent.cluster_spectrally]
 
@@ -115,6 +115,29 @@ def test_a_tally_and_its_gram_matrix_are_those_of_the_dense_counts(share):
 def test_evidence_is_the_product_of_laplaces_predictions():
     # The outcomes 0, 0, 2 of three: 1/3, then 2/4, then 1/5.
     assert log_evidence(np.array([2, 0, 1]), np.array([3]), 3, prior=1) == pytest.approx(np.log(1 / 30))
+
+
+def test_refining_ends_where_no_single_move_raises_the_evidence():
+    counts, _, rng = planted(3, 3, 4, 2, 6, 25)
+    start = rng.integers(3, size=18)
+    labels = spectral.refine(Tally.of(counts), start, 3)
+
+    def pooled(labels):
+        sums = np.array([counts[labels == context].sum(axis=0) for context in range(3)])
+        return sums, sums.sum(axis=-1), 4
+
+    def score(labels):
+        return log_evidence(*pooled(labels), prior) + log_evidence(np.bincount(labels), np.array([18]), 3, prior=1)
+
+    prior, _ = best_prior(*pooled(labels))
+    moves = [np.where(np.arange(18) == episode, context, labels) for episode in range(18) for context in range(3)]
+    assert len(set(labels)) > 1
+    assert score(start) < max(map(score, moves)) == pytest.approx(score(labels))
+
+
+def test_negative_counts_are_refused():
+    with pytest.raises(cmdp.ModelError, match="at least 0"):
+        latent.cluster_spectrally(-np.ones((4, 2, 1, 2), dtype=int), 2, np.random.default_rng(0))
 
 
 def test_the_default_needs_only_500_steps_in_experiment_1():
