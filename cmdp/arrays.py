@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
 from numbers import Integral, Number
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array, issparse, sparray, spmatrix
+from scipy.sparse import issparse, sparray, spmatrix
 
 FloatArray: TypeAlias = NDArray[Any]  # float64, or Fraction objects
 IntArray: TypeAlias = NDArray[np.int64]
@@ -99,7 +99,7 @@ def _shape(values: Any) -> tuple[int, ...]:
 
 def _fill(array: FloatArray, values: Any) -> None:
     if issparse(values):
-        entries = coo_array(values)
+        entries = cast(Any, values).tocoo()
         np.add.at(array, entries.coords, entries.data.astype(np.float64, casting="same_kind"))
     elif _holds_sparse(values):
         for inner, each in zip(array, values, strict=True):
