@@ -83,7 +83,7 @@ def evaluate(
     if solve is not None and target is not None:
         value = solving.solve(statement, values, solve, _number("--target", target))
     elif not formulas.is_finite(value := formulas.evaluate(statement.bound, values)):
-        raise InputError(f"{statement.bound} has no finite value there")
+        raise InputError(f"{statement.bound} has no finite value there, or one too extreme to compute")
     print(f'{{"value": {formulas.text(value, 15)}}}' if as_json else formulas.text(value, 10))
 
 

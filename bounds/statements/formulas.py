@@ -14,7 +14,7 @@ from sympy.core.evalf import PrecisionExhausted
 from bounds.errors import InputError
 
 _MOST_EXACT_BITS = 200_000  # a larger power is computed in floating point, with digits to spare
-_LARGEST_EXPONENT = sympy.Integer(10) ** 1000
+_LARGEST_EXPONENT = sympy.Integer(10) ** 100  # a larger one takes seconds at each evaluation, and is not tried
 
 
 def number(value: Any) -> Expr:
@@ -64,9 +64,11 @@ def evaluate(expression: Expr, values: Mapping[str, Expr]) -> Expr:
         and abs(arguments[0].evalf()) > 1e40
     ):
         return arguments[0]  # SymPy gives up on rounding a number this large, and it would change no digit shown
+    if expression.is_Relational and all(map(is_finite, arguments)) and (order := sign(arguments[0] - arguments[1])):
+        return expression.func(order, 0)  # SymPy's own comparison first expands both sides, which is slow
     try:
         return expression.func(*arguments)
-    except (TypeError, ValueError):  # such as the maximum of, or an inequality between, numbers that are not real
+    except (TypeError, ValueError, ZeroDivisionError):  # such as the maximum of numbers that are not real
         return sympy.nan
 
 

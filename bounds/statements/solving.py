@@ -1,13 +1,14 @@
 """The value of one symbol at which a bound meets a target."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import pairwise
 
 import sympy
 from sympy import Expr
 
 from bounds.errors import InputError
-from bounds.statements.formulas import evaluate, is_finite, sign, text
+from bounds.statements.formulas import evaluate, is_finite, sign, symbols_of, text
 from bounds.statements.statement import Statement
 
 _OCTAVES = 120  # values from 2^-120 to 2^120 are searched
@@ -21,13 +22,16 @@ def solve(statement: Statement, values: Mapping[str, Expr], name: str, target: E
     """
     whole = bool(statement.symbols[name].is_integer)
     concerned = [
-        title for title, condition in statement.assuming.items() if statement.symbols[name] in condition.atoms()
+        condition
+        for condition in statement.assuming.values()
+        if name in (needed := symbols_of(condition).keys()) and needed <= {*values, name}
     ]
 
+    @cache
     def meets(point: Expr) -> bool | None:
         """None outside the hypotheses."""
         at = {**values, name: point}
-        if not all(finding.met for finding in statement.findings(at) if finding.name in concerned):
+        if not all(evaluate(condition, at) == sympy.true for condition in concerned):
             return None
         bound = evaluate(statement.bound, at)
         return sign(bound - target) * (-1 if statement.is_lower else 1) <= 0 if is_finite(bound) else None
@@ -40,20 +44,23 @@ def solve(statement: Statement, values: Mapping[str, Expr], name: str, target: E
             inside, outside = (middle, outside) if meets(middle) == answer else (inside, middle)
         return inside
 
-    grid = [sympy.Integer(2) ** power for power in range(0 if whole else -_OCTAVES, _OCTAVES + 1)]
-    answers = {point: meets(point) for point in grid}
-    for pair in pairwise(grid):  # a crossing can lie between the last grid point and the edge of the hypotheses
-        inside, outside = pair if answers[pair[1]] is None else pair[::-1]
-        if answers[inside] is not None and answers[outside] is None:
-            last = edge(inside, outside)
-            answers[last] = meets(last)
-    allowed = sorted(point for point, answer in answers.items() if answer is not None)
-    for left, right in pairwise(allowed):
-        if answers[left] != answers[right]:
-            return edge(left, right) if answers[left] else edge(right, left)
+    def points() -> Iterator[Expr]:
+        """The grid in rising order, with the edges of the hypotheses: a crossing can lie just inside one."""
+        grid = [sympy.Integer(2) ** power for power in range(0 if whole else -_OCTAVES, _OCTAVES + 1)]
+        yield grid[0]
+        for left, right in pairwise(grid):
+            if (meets(left) is None) != (meets(right) is None):
+                yield edge(left, right) if meets(right) is None else edge(right, left)
+            yield right
+
+    allowed: list[Expr] = []
+    for point in (point for point in points() if meets(point) is not None):
+        if allowed and meets(allowed[-1]) != meets(point):
+            return edge(point, allowed[-1]) if meets(point) else edge(allowed[-1], point)
+        allowed.append(point)
     if not allowed:
         raise InputError(f"no value of {name} meets the hypotheses with the other values given")
-    if answers[allowed[0]] and whole:
+    if meets(allowed[0]) and whole:
         return allowed[0]
-    how = "every" if answers[allowed[0]] else "no"
+    how = "every" if meets(allowed[0]) else "no"
     raise InputError(f"{how} {name} from {text(allowed[0])} to {text(allowed[-1])} meets the target {text(target)}")
