@@ -180,9 +180,9 @@ def test_the_arguments_of_eval(data):
     values = {name: "3" if symbol.is_integer else "1/4" for name, symbol in part.statement.symbols.items()}
     names = st.sampled_from([*values, "x"])
     values |= data.draw(st.dictionaries(names, st.sampled_from(NUMBERS) | CELLS, max_size=3))
-    solve, target = (
-        data.draw(st.tuples(names, st.sampled_from(NUMBERS))) if data.draw(st.integers(0, 9)) == 9 else [None] * 2
-    )
+    solve = target = None
+    if part.statement.bound.count_ops() < 8 and data.draw(st.booleans()):  # a long formula takes seconds to solve
+        solve, target = data.draw(names), data.draw(st.sampled_from(NUMBERS))
     assignments = [f"{name}={value}" for name, value in values.items() if name != solve]
     note(f"{part.label} {assignments}")
     with result_or_clear_error(), redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()):
@@ -197,3 +197,22 @@ def test_a_counterexample(folder, data):
     with result_or_clear_error():
         replayed = bounds.replay(folder / "counterexample.json")
         assert not replayed.stands or all(hypothesis.met for hypothesis in replayed.result.hypotheses)
+
+
+@cache
+def report():
+    """A real report, small, with an exact case and a sampled one."""
+    exact = bounds.claim("fuzz.exact", at_most=2, within=(0, 3), cases=[bounds.Case("one", 1)])(lambda size: size)
+    sampled = bounds.claim(
+        "fuzz.sampled", at_most=0.9, within=(0, 1), in_expectation=True, cases=[bounds.Case("coin", 2)]
+    )
+    return bounds.verify([exact, sampled(lambda sides, rng: rng.integers(sides) / 2)], workers=1).to_dict()
+
+
+@given(data=st.data())
+def test_a_report(folder, data):
+    (folder / "valid.json").write_text(json.dumps(report()))
+    (folder / "damaged.json").write_text(damaged(data.draw, {key: report()[key] for key in ("format", "claims")}))
+    old, new = data.draw(st.sampled_from([("valid", "damaged"), ("damaged", "valid"), ("damaged", "damaged")]))
+    with result_or_clear_error():
+        assert bounds.compare(folder / f"{old}.json", folder / f"{new}.json").exit_status in (0, 1, 3)

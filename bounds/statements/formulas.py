@@ -7,6 +7,7 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
+import mpmath
 import sympy
 from sympy import Expr
 from sympy.core.evalf import PrecisionExhausted
@@ -64,12 +65,17 @@ def evaluate(expression: Expr, values: Mapping[str, Expr]) -> Expr:
         and abs(arguments[0].evalf()) > 1e40
     ):
         return arguments[0]  # SymPy gives up on rounding a number this large, and it would change no digit shown
-    if expression.is_Relational and all(map(is_finite, arguments)) and (order := sign(arguments[0] - arguments[1])):
-        return expression.func(order, 0)  # SymPy's own comparison first expands both sides, which is slow
+    if isinstance(expression, sympy.log) and _is_tiny(excess := arguments[0] - 1):
+        with mpmath.workdps(100):  # SymPy would round the argument to 1, and the logarithm to 0
+            return sympy.Float(mpmath.log1p(excess.evalf(100)), 100)
     try:
         return expression.func(*arguments)
     except (TypeError, ValueError, ZeroDivisionError):  # such as the maximum of numbers that are not real
         return sympy.nan
+
+
+def _is_tiny(value: Expr) -> bool:
+    return is_finite(value) and abs(value.evalf(5)) < 1e-6 and sign(value) != 0
 
 
 @cache
