@@ -21,8 +21,7 @@ def read_gym_id(id: str) -> ModelFile:
     specs = {name: spec for name, spec in gymnasium.registry.items() if str(spec.entry_point).startswith(_TOY_TEXT)}
     if id not in specs:
         raise ModelError(f"{'gym:' + id!r} is not a toy-text environment; those are {', '.join(specs)}")
-    with gymnasium.make(specs[id]) as environment:
-        return read_environment(environment)
+    return read_environment(gymnasium.make(specs[id]))
 
 
 def read_environment(environment: Any) -> ModelFile:
@@ -44,7 +43,7 @@ def read_environment(environment: Any) -> ModelFile:
 
 def _model(inner: Any, spec: Any) -> ModelFile:
     n_states, n_actions = int(inner.observation_space.n), int(inner.action_space.n)
-    check_shape(1, n_states, n_actions)
+    check_shape((1, n_states, n_actions))
     outcomes = [
         (state, action, float(chance), range(n_states).index(int(to)), float(reward), bool(ends))
         for state, action in np.ndindex(n_states, n_actions)

@@ -1,6 +1,6 @@
 """How large a file, and the model in it, may be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,12 +14,12 @@ MAX_NPZ_BYTES = 2**30  # of the arrays that are read, unpacked, at 8 bytes a num
 MAX_LABELS = {"context": 100_000, "state": 10_000, "action": 10_000}
 
 
-def check_shape(n_contexts: int, n_states: int, n_actions: int, source: str = "the model") -> None:
-    """Refuse a model of these sizes before it is allocated, if it would be too large."""
-    for (name, most), size in zip(MAX_LABELS.items(), (n_contexts, n_states, n_actions), strict=True):
+def check_shape(sizes: Sequence[int], source: str = "the model") -> None:
+    """Refuse a model of so many contexts, states and actions before it is allocated, if it would be too large."""
+    for (name, most), size in zip(MAX_LABELS.items(), sizes, strict=True):
         if size > most:
             raise ModelError(f"{source} has {size:,} {name}s; the limit is {most:,}")
-    check_size(f"{source}, as contexts x states x actions x states,", n_contexts, n_states, n_actions, n_states)
+    check_size(f"{source}, as contexts x states x actions x states,", *sizes, sizes[1])
 
 
 @contextmanager

@@ -28,7 +28,7 @@ def read_model_table(path: Path, columns: Mapping[str, str] | None = None) -> Mo
     states, (state, next_state) = read_labels(table, notices, "state", "next_state")
     actions, (action,) = read_labels(table, notices, "action")
     shape = (len(contexts), len(states), len(actions), len(states))
-    check_shape(*shape[:-1], source=str(path))
+    check_shape(shape[:-1], source=str(path))
     values = read_numbers(table, ("probability", "reward"))
 
     def describe(row: int) -> str:

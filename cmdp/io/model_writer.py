@@ -34,7 +34,7 @@ def write_model(path: str | Path, file: ModelFile) -> None:
     """
     check_destination(path := Path(path))
     model = file.model
-    check_shape(*model.rewards.shape, source=str(path))
+    check_shape(model.rewards.shape, source=str(path))
     if np.count_nonzero(model.transitions, axis=-1)[model.available].sum() >= MAX_LINES:
         raise ModelError(f"{path}: the table would pass the limit of {MAX_LINES:,} lines for reading it")
     contexts, states, actions = (

@@ -74,7 +74,7 @@ def _check_sizes(shapes: dict[str, tuple[int, ...]]) -> None:
         raise ModelError(
             f"transitions has shape {shape}; it must be [state, action, next_state], after an optional context axis"
         )
-    check_shape(math.prod(shape[:-3]), *shape[-3:-1])
+    check_shape((math.prod(shape[:-3]), *shape[-3:-1]))
     if (size := 8 * sum(map(math.prod, shapes.values()))) > MAX_NPZ_BYTES:
         raise ModelError(f"its arrays unpack to {size >> 20:,} MiB of floats; the limit is {MAX_NPZ_BYTES >> 20:,}")
 
