@@ -1,10 +1,12 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import importlib
 import re
 import shlex
 
 import pytest
 
+from bounds.catalogue import built_in
 from tests.support import ROOT
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
@@ -29,10 +31,30 @@ def test_a_command_prints_what_is_shown(block, cli, tmp_path):
         command, shown = example.split("\n", 1)
         ran = cli(*shlex.split(command))
         assert ran.status in (0, 1), ran.err
-        assert re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), ran.out, re.DOTALL), ran.out
+        assert re.fullmatch(
+            ".*".join(map(re.escape, re.split(r"(?<=\n)\.\.\.\n|\.\.\.", f"\n{shown}"))), f"\n{ran.out}", re.DOTALL
+        ), ran.out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_public_names_are_those_that_the_manual_lists():
+    listed = {}
+    for module, names in re.findall(r"^\| `([\w.]+)` \|.*\| (.*) \|$", (ROOT / "docs/api.md").read_text("utf-8"), re.M):
+        listed.setdefault(module, set()).update(re.findall(r"`(\w+)`", names))
+    assert len(listed) == 7
+    for name, names in listed.items():
+        module = importlib.import_module(name)
+        assert set(module.__all__) == names
+        assert all(getattr(module, each) for each in names)
+
+
+def test_the_claims_are_those_that_the_manual_lists():
+    rows = re.findall(r"^\| `([\w.]+)` \| (.*?) \|", (ROOT / "docs/claims.md").read_text("utf-8"), re.M)
+    listed = {f"{id}.{form}" for id, forms in rows for form in forms.split(", ")}
+    odd = {part.id: f" ({part.expected})" for part in built_in() if part.expected != "holds"}
+    assert listed == {part.id + odd.get(part.id, "") for part in built_in()}

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import sympy
 
-import bounds
 import cmdp
 from bounds.catalogue import built_in
 from bounds.statements.formulas import evaluate, number
@@ -112,23 +111,3 @@ def test_a_fault_of_ours_exits_with_4(cli, monkeypatch):
     ran = cli("verify", "modi.lemma12.printed", "--workers", 1)
     assert ran.status == 4
     assert "Traceback" in ran.err
-
-
-def test_the_public_names_are_these():
-    assert set(dir(bounds)) == {
-        *("Case", "Claim", "Comparison", "InputError", "Measured", "Report", "Statement", "Verdict"),
-        *(
-            "check",
-            "claim",
-            "compare",
-            "find_claims",
-            "instances",
-            "plugged",
-            "replay",
-            "search",
-            "strategies",
-            "sweep",
-            "verify",
-        ),
-    }
-    assert all(getattr(bounds, name) for name in bounds.__all__)
