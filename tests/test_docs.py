@@ -31,9 +31,8 @@ def test_a_command_prints_what_is_shown(block, cli, tmp_path):
         command, shown = example.split("\n", 1)
         ran = cli(*shlex.split(command))
         assert ran.status in (0, 1), ran.err
-        assert re.fullmatch(
-            ".*".join(map(re.escape, re.split(r"(?<=\n)\.\.\.\n|\.\.\.", f"\n{shown}"))), f"\n{ran.out}", re.DOTALL
-        ), ran.out
+        pieces = re.split(r"(?m)^\.\.\.\n|\.\.\.", shown)  # three dots stand for any text
+        assert re.fullmatch(".*".join(map(re.escape, pieces)), ran.out, re.DOTALL), ran.out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
