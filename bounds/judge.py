@@ -1,12 +1,13 @@
 """Taking cases from their instances to their verdicts, here or on workers."""
 
+import math
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
-
-import numpy as np
 
 from bounds import assess
 from bounds.definition import Case, Claim
@@ -17,9 +18,12 @@ from bounds.measurement import Measured
 from bounds.metrics import fingerprint
 from bounds.plugins import Use, load
 from bounds.records import CaseResult
+from bounds.saving import Batch, CaseKey, SavedTrials, in_floats, module_digests
 from bounds.statements.statement import Setting
 from bounds.trials import Check
 from bounds.workers import Workers
+
+BATCH_SECONDS = 2.0  # after its first trial, which may have had to compile a loop or fill a cache
 
 
 @dataclass(eq=False)
@@ -41,28 +45,112 @@ def check(claim: Claim, instance: Any, seed: int = 0, *, use: Use | None = None)
     return hearing.result
 
 
-def judge(checks: Sequence[Check], workers: Workers, decided: Callable[[], None] = lambda: None) -> list[Hearing]:
-    """Exact cases are done at once. Sampled ones go on in rounds, one look a round, each until it is decided."""
-    check_budget(sum(each.claim.statement.is_sampled for each in checks))
-    hearings = [Hearing(each) for each in checks]
-    for hearing, opened in zip(hearings, workers.run(partial(_open, each.portable()) for each in checks), strict=True):
-        hearing.setting, hearing.result, hearing.witness, hearing.fingerprint = opened
-        if hearing.result:
-            decided()
-    while pending := [hearing for hearing in hearings if hearing.result is None]:
-        batches = [_next_batches(hearing, workers.count) for hearing in pending]
-        results = workers.run(task for tasks in batches for task in tasks)
-        for hearing, tasks in zip(pending, batches, strict=True):
-            _look(hearing, [next(results) for _ in tasks])
-            if hearing.result:
+def judge(
+    checks: Sequence[Check],
+    workers: Workers,
+    decided: Callable[[], None] = lambda: None,
+    saved: SavedTrials | None = None,
+) -> list[Hearing]:
+    """Exact cases are done at once. Sampled ones go from look to look, each at its own pace, until they are decided."""
+    n_sampled = sum(each.claim.statement.is_sampled for each in checks)
+    check_budget(n_sampled)
+    courses = [_Course(Hearing(each), saved) for each in checks]
+    # Exact cases are not saved, so they come last, where they also fill the time that the last looks leave idle.
+    ordered = sorted(courses, key=lambda course: not course.hearing.check.claim.statement.is_sampled)
+    queue: deque[tuple[_Course, Callable[[], Any]]] = deque(
+        (course, partial(_open, course.hearing.check.portable())) for course in ordered
+    )
+    with closing(workers.as_finished(queue)) as finished:
+        for course, outcome in finished:
+            share = max(1, workers.count // max(1, n_sampled))
+            spans = course.take(outcome, share) if isinstance(outcome, Batch) else course.begin(outcome, share)
+            portable = course.hearing.check.portable()
+            queue.extendleft((course, partial(_sample, portable, span)) for span in reversed(spans))
+            if course.hearing.result:
+                n_sampled -= portable.claim.statement.is_sampled
                 decided()
-        next(results, None)  # lets the workers finish the round
+    hearings = [course.hearing for course in courses]
     for hearing in hearings:
         assert hearing.result is not None
         given = hearing.check.case.instance
         drawn = callable(given) or isinstance(given, WorstOf) or hearing.check.case.name.startswith("generated")
         hearing.result = replace(hearing.result, instance=hearing.fingerprint, drawn=drawn)
     return hearings
+
+
+def still_stand(saved: SavedTrials, checks: Sequence[Check], workers: Workers) -> bool:
+    """Run one saved trial of each case again, in case they rest on what no digest covers, such as a data file."""
+    named = {(each.claim.id, each.name): each for each in checks}
+    if not all((id, name) in named for id, name, _ in saved.trials):
+        return False
+    tasks = (
+        partial(_repeats, named[id, name].portable(), instance, *next(iter(trials.items())))
+        for (id, name, instance), trials in saved.trials.items()
+    )
+    return False not in list(workers.run(tasks))  # every one is awaited, as leaving early would end the workers
+
+
+def _repeats(check: Check, instance: str, number: int, trial: Measured) -> bool:
+    with check.blame():
+        same = fingerprint(check.instance()) == instance
+        return same and repr(in_floats(check.trials(number, number + 1)[0])) == repr(trial)  # a curve may hold NaN
+
+
+class _Course:
+    """Which trials a hearing has, and which to run next, as spans for at least `share` workers.
+
+    A look sees the trials up to its number and no others, so its result does not depend on how they were batched.
+    """
+
+    def __init__(self, hearing: Hearing, saved: SavedTrials | None) -> None:
+        self.hearing, self._saved = hearing, saved
+        self._looks: list[int] = []
+        self._have: dict[int, Measured] = {}
+        self._out: dict[int, range] = {}  # the spans that are queued or running, by their start
+        self._longest = math.inf  # trials that fit in a batch
+
+    @property
+    def _key(self) -> CaseKey:
+        return self.hearing.check.claim.id, self.hearing.check.name, str(self.hearing.fingerprint)
+
+    def begin(self, opened: tuple[Setting, CaseResult | None, Any, str], share: int) -> list[range]:
+        hearing = self.hearing
+        hearing.setting, hearing.result, hearing.witness, hearing.fingerprint = opened
+        if hearing.result:
+            return []
+        self._looks = assess.looks(hearing.check, hearing.setting)
+        self._have = dict(self._saved.trials.get(self._key, {})) if self._saved else {}
+        return self._next_look(share)
+
+    def take(self, batch: Batch, share: int) -> list[range]:
+        if self._saved:
+            self._saved.add(self._key, batch)
+        self._have.update(enumerate(batch.trials, batch.start))
+        span = self._out.pop(batch.start)
+        if rest := span[len(batch.trials) :]:
+            self._longest = len(batch.trials) - 1
+            return self._spans(rest, share)
+        return [] if self._out else self._next_look(share)
+
+    def _next_look(self, share: int) -> list[range]:
+        hearing = self.hearing
+        for size in (size for size in self._looks if size > len(hearing.trials)):
+            if missing := [number for number in range(size) if number not in self._have]:
+                return self._spans(missing, share)
+            hearing.trials = [self._have[number] for number in range(size)]
+            _look(hearing, self._looks)
+            if hearing.result:
+                break
+        return []
+
+    def _spans(self, numbers: Sequence[int], share: int) -> list[range]:
+        most = min(self._longest, math.ceil(len(numbers) / share))
+        spans: list[range] = []
+        for number in numbers:
+            joins = spans and spans[-1].stop == number and len(spans[-1]) < most
+            spans.append(range(spans.pop().start if joins else number, number + 1))
+        self._out |= {span.start: span for span in spans}
+        return spans
 
 
 def _open(check: Check) -> tuple[Setting, CaseResult | None, Any, str]:
@@ -85,25 +173,23 @@ def _worst(assessed: Iterable[tuple[Any, Setting, CaseResult | None]]) -> tuple[
     return min(assessed, key=lambda each: rank(each[2]))
 
 
-def _next_batches(hearing: Hearing, n_workers: int) -> list[Callable[[], Any]]:
-    assert hearing.setting is not None
-    done = len(hearing.trials)
-    target = next(size for size in assess.looks(hearing.check, hearing.setting) if size > done)
-    edges = np.unique(np.linspace(done, target, n_workers + 1).round().astype(int)).tolist()
-    return [partial(_sample, hearing.check.portable(), start, stop) for start, stop in pairwise(edges)]
-
-
-def _sample(check: Check, start: int, stop: int) -> list[Measured]:
+def _sample(check: Check, span: range) -> Batch:
+    """As many of these trials as there is time for."""
     with check.blame():
-        return check.trials(start, stop)
+        instance = check.instance()
+        trials = [check.measure(instance, span[0])]
+        deadline = time.monotonic() + BATCH_SECONDS
+        for number in span[1:]:
+            trials.append(check.measure(instance, number))
+            if time.monotonic() > deadline:
+                break
+    return Batch(span.start, list(map(in_floats, trials)), module_digests())
 
 
-def _look(hearing: Hearing, batches: Sequence[list[Measured]]) -> None:
+def _look(hearing: Hearing, looks: Sequence[int]) -> None:
     assert hearing.setting is not None
-    hearing.trials += (trial for batch in batches for trial in batch)
     with hearing.check.blame():
         result = assess.from_trials(hearing.check, hearing.setting, hearing.trials)
-        looks = assess.looks(hearing.check, hearing.setting)
         if result.verdict != Verdict.UNDECIDED or len(hearing.trials) == looks[-1]:
             # Whether there is a second look depends on the first, so only the first is a sample of fixed size.
             hearing.result = assess.with_metrics(hearing.check, result, hearing.trials[: looks[0]])

@@ -1,32 +1,37 @@
 """`verify`: from a selection of claims to a report."""
 
-import platform
+import hashlib
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
-from importlib import metadata
 from numbers import Integral
 from pathlib import Path
 
 import joblib
+import numpy as np
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 import cmdp
 from bounds.catalogue import built_in, by_id, check_roles, chosen_parts
-from bounds.definition import PROFILES, Case, Claim, Part, RateClaim
-from bounds.errors import InputError, blame_user
+from bounds.dask_workers import DaskWorkers
+from bounds.definition import PROFILES, Case, Claim, Part
+from bounds.errors import InputError
 from bounds.files import check_writable
-from bounds.generated import generated_cases
-from bounds.judge import judge
+from bounds.judge import judge, still_stand
+from bounds.listing import list_checks, taking_a_model
 from bounds.plugins import NONE, Plugins, Use, load
+from bounds.plugins.loading import Script
 from bounds.records import Chart, Report
+from bounds.saving import SavedTrials
+from bounds.shipping import WorkerError
+from bounds.sources import file_digest, users_modules, versions
 from bounds.summing_up import sum_up
 from bounds.trials import Check
 from bounds.user_model import DEFAULT_HORIZON, ModelSource, UserModel, load_user_model
-from bounds.workers import Workers
+from bounds.workers import WorkerDiedError, Workers
 
 MAX_WORKERS = 512
 
@@ -37,55 +42,75 @@ def verify(
     profile: str = "quick",
     seed: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     out: str | Path | None = None,
     model: ModelSource | None = None,
     horizon: int | None = None,
+    columns: Mapping[str, str] | None = None,
     use: Use | None = None,
     claim_files: Sequence[str | Path] = (),
     progress: bool = False,
 ) -> Report:
-    """Try claims and return the report, writing it too if `out` names a folder.
+    """Try claims and return the report, writing it too if `out` names a folder, where an interrupted run resumes.
 
     claims: ids, dotted prefixes of ids, or claim objects. By default, those in `claim_files`; or else those that
         judge the parts in `use`; or else all.
     workers: the number of processes; by default, one for each core.
+    scheduler: the address of a Dask scheduler, whose workers take the place of those processes.
     model: a file, an `MDP` or a `CMDP` to try the claims on, in place of their own cases, at this `horizon`.
+    columns: the headings of that file's columns by role, if they are not the usual ones.
     use: your own parts by role, such as {"planner": my_planner}, or as the command's `--use` strings.
     """
-    _check_arguments(profile, seed, workers, model, horizon)
+    _check_arguments(profile, seed, workers, scheduler)
+    if model is None and horizon is not None:
+        raise InputError(f"a horizon is for a model of your own (where it defaults to {DEFAULT_HORIZON}); give both")
+    if model is None and columns:
+        raise InputError("columns are named for a model of your own; give both")
     if out is not None:
         check_writable(Path(out))
+    seed, claims = int(seed), [claims] if isinstance(claims, str | Part) else list(claims)
+    users_modules()  # whatever is imported from here on is known to be as its file now has it
+    claim_texts = list(map(file_digest, claim_files))
     plugins = load(use)
     parts, excused = chosen_parts(claims, claim_files, plugins)
     notices = [f"Left out, as a plug-in is held to the explicit form: {', '.join(excused)}."] if excused else []
-    user_model = None if model is None else load_user_model(model, horizon)
+    user_model = None if model is None else load_user_model(model, horizon, columns)
     options = [*(word for file in claim_files for word in ("--claims", str(file))), *plugins.options]
     if user_model:
         notices += user_model.notices
-        parts = _taking_a_model(parts, notices)
+        parts = taking_a_model(parts, notices)
         options += ["--model", user_model.file, "--horizon", str(user_model.horizon)] if user_model.file else []
+        options += [word for role, heading in (columns or {}).items() for word in ("--column", f"{role}={heading}")]
     check_roles(parts, plugins)
-    measured = [part for part in parts if isinstance(part, Claim)]
-    judged = {claim.id for claim in measured if plugins.taking(claim.roles)}
-    checks = [
-        Check(claim, case, int(seed), plugins, excused=claim.id in judged and not plugins.taking(claim.roles))
-        for claim in measured
-        for case in _cases(claim, profile, seed, user_model)
-    ]
-    return try_checks(
-        parts,
-        checks,
-        seed=int(seed),
-        profile=profile,
-        pool=Workers(workers or min(joblib.cpu_count(), user_model.most_workers if user_model else MAX_WORKERS)),
-        options=options,
-        out=out,
-        plugins=plugins,
-        excused=excused,
-        model=user_model,
-        notices=notices,
-        progress=progress,
+
+    scripts = [each.origin for each in plugins.all if isinstance(each.origin, Script)]
+    # An object from Python may depend on anything in memory, so there is no telling whether it has changed.
+    from_files = all(each.typed for each in plugins.all) and all(
+        isinstance(each, str) or each in built_in() for each in claims
     )
+    saved = None
+    if out is not None and from_files:
+        command = [part.label for part in parts], profile, seed, options
+        saved = SavedTrials(Path(out), command, (claim_texts, scripts, user_model and _digest(user_model)))
+    count = workers or min(joblib.cpu_count(), user_model.most_workers if user_model else MAX_WORKERS)
+    # A file's plug-in is kept apart even on one worker, so that it cannot end this process with a status of its own.
+    apart = bool(scripts) and from_files and not claim_files
+    with closing(Workers(count, apart) if scheduler is None else DaskWorkers(scheduler)) as pool:
+        return try_checks(
+            parts,
+            list_checks(parts, profile, seed, user_model, plugins, pool),
+            seed=seed,
+            profile=profile,
+            pool=pool,
+            options=options,
+            out=out,
+            plugins=plugins,
+            excused=excused,
+            model=user_model,
+            notices=notices,
+            progress=progress,
+            saved=saved,
+        )
 
 
 def try_checks(
@@ -102,20 +127,23 @@ def try_checks(
     model: UserModel | None = None,
     notices: Sequence[str] = (),
     progress: bool = False,
+    saved: SavedTrials | None = None,
 ) -> Report:
     """Judge these checks of these parts, and give their report."""
     started = time.perf_counter()
     columns = ("Cases", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), disable=not progress) as bar:
+    with (
+        _laying_blame(parts, plugins, model),
+        Progress(*columns, console=Console(stderr=True), disable=not progress) as bar,
+    ):
+        if saved and saved.trials and not still_stand(saved, checks, pool):
+            saved.remove()
+        if saved and (count := sum(map(len, saved.trials.values()))):
+            notices = [*notices, f"Resuming an interrupted run, which saved {count:,} trials."]
         if progress:
             print(*notices, sep="\n", end="\n" * bool(notices), file=sys.stderr)
         task = bar.add_task("", total=len(checks))
-        try:
-            hearings = judge(checks, pool, lambda: bar.advance(task))
-        except (InputError, cmdp.ModelError) as error:
-            if model or plugins or not set(parts) <= set(built_in()):
-                raise
-            raise RuntimeError(f"a built-in case could not be run: {error}") from error
+        hearings = judge(checks, pool, lambda: bar.advance(task), saved)
         charts = {} if model or plugins else _charts(parts, seed, pool)
 
     summed = [sum_up(group, hearings, charts.get(id, ()), bool(model)) for id, group in by_id(parts).items()]
@@ -127,7 +155,7 @@ def try_checks(
         notices=tuple(notices),
         claims=tuple(result for result, _ in summed),
         seconds=round(time.perf_counter() - started, 1),
-        versions=_versions(),
+        versions=versions(),
         counterexamples={path: file for _, files in summed for path, file in files.items()},
         plugins=plugins.names,
         excused=tuple(excused),
@@ -136,43 +164,43 @@ def try_checks(
         from bounds.report import write_report  # imports matplotlib
 
         write_report(report, Path(out), pool)
+    if saved:
+        saved.remove()
     return report
 
 
-def _check_arguments(profile: str, seed: int, workers: int | None, model: object, horizon: int | None) -> None:
+@contextmanager
+def _laying_blame(parts: Sequence[Part], plugins: Plugins, model: UserModel | None) -> Iterator[None]:
+    """Where nothing of the user's ran, a case that cannot be run is a fault of ours."""
+    suspects = [f"the {role} {name}" for role, name in plugins.names.items()]
+    ours = built_in()
+    suspects += [f"the claim {id}" for id in by_id(part for part in parts if part not in ours)]
+    try:
+        yield
+    except WorkerDiedError as error:
+        if not suspects:
+            raise WorkerError(f"{error}; if it ran out of memory, try fewer workers") from error
+        raise WorkerError(f"{error}; {' or '.join(suspects)} may have exited, crashed or run out of memory") from error
+    except (InputError, cmdp.ModelError) as error:
+        if suspects or model or isinstance(error, WorkerError):
+            raise
+        raise RuntimeError(f"a built-in case could not be run: {error}") from error
+
+
+def _check_arguments(profile: str, seed: int, workers: int | None, scheduler: str | None) -> None:
     if profile not in PROFILES:
         raise InputError(f"profile must be quick or full, not {profile!r}")
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"seed must be a whole number of at least 0, not {seed!r}")
     if workers is not None and not (isinstance(workers, Integral) and 1 <= workers <= MAX_WORKERS):
         raise InputError(f"workers must be a whole number from 1 to {MAX_WORKERS}, not {workers!r}")
-    if model is None and horizon is not None:
-        raise InputError(f"a horizon is for a model of your own (where it defaults to {DEFAULT_HORIZON}); give both")
+    if workers is not None and scheduler is not None:
+        raise InputError("give workers or a scheduler, not both: a cluster's own workers are all used")
 
 
-def _taking_a_model(parts: Sequence[Part], notices: list[str]) -> list[Part]:
-    able = [part for part in parts if getattr(part.explicit if isinstance(part, RateClaim) else part, "on_model", None)]
-    left_out = ", ".join(id for id in by_id(parts) if id not in by_id(able))
-    if not able:
-        raise InputError(f"{left_out} cannot be tried on a model of your own")
-    if left_out:
-        notices.append(f"Left out, as they take no model: {left_out}.")
-    return able
-
-
-def _cases(claim: Claim, profile: str, seed: int, model: UserModel | None) -> list[Case]:
-    with blame_user(f"the cases of {claim.label}"):
-        if model and claim.on_model:
-            cases = [replace(case, expected=None) for case in claim.on_model(model)]
-        else:
-            cases = [case for case in claim.own_cases() if profile == "full" or case.profile == "quick"]
-    if not model:
-        cases += generated_cases(claim, not cases, profile, seed)
-        if not cases:
-            raise InputError(f"{claim.label} has nothing to be tried on; give it cases= or over=")
-    if len({case.name for case in cases}) < len(cases):
-        raise InputError(f"two cases of {claim.label} have the same name, and would share their random numbers")
-    return cases
+def _digest(model: UserModel) -> tuple[object, ...]:
+    arrays = model.contexts.transitions, model.contexts.rewards, model.contexts.initial
+    return model.summary(), model.labels, [hashlib.sha256(np.ascontiguousarray(each).data).digest() for each in arrays]
 
 
 def _charts(parts: Sequence[Part], seed: int, pool: Workers) -> dict[str, list[Chart]]:
@@ -183,9 +211,3 @@ def _charts(parts: Sequence[Part], seed: int, pool: Workers) -> dict[str, list[C
     for chart, (part, _) in zip(drawn, studies, strict=True):
         charts.setdefault(part.id, []).append(chart)
     return charts
-
-
-def _versions() -> dict[str, str]:
-    wanted = ("cmdp-bounds", "numpy", "scipy", "sympy", "numba", "hypothesis")
-    found = {name: each.version for name in wanted for each in metadata.distributions(name=name)}
-    return {"python": platform.python_version(), **found}

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import bounds
+from bounds.commands.columns import Columns, by_role
 from bounds.commands.terminal import ClaimFiles, Use, print_table
 
 
@@ -14,9 +15,11 @@ def verify(
     profile: Annotated[str, typer.Option(metavar="quick|full", help="The full profile adds costly cases.")] = "quick",
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes every random draw.")] = 0,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Processes; one a core by default.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("bounds-report"),
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Try the claims on this table or .npz.")] = None,
     horizon: Annotated[int | None, typer.Option(metavar="N", help="The horizon for --model; 10 by default.")] = None,
+    columns: Columns = None,
     use: Use = None,
     claim_files: ClaimFiles = None,
 ) -> None:
@@ -28,9 +31,11 @@ def verify(
         profile=profile,
         seed=seed,
         workers=workers,
+        scheduler=scheduler,
         out=out,
         model=model,
         horizon=horizon,
+        columns=by_role(columns),
         use=use,
         claim_files=claim_files or (),
         progress=True,
