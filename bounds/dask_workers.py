@@ -1,11 +1,12 @@
 """The workers of a Dask cluster."""
 
 import re
+import threading
 import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from bounds.shipping import WorkerError, check_identity
@@ -40,22 +41,36 @@ def _entries() -> tuple[Callable[..., Any], Callable[..., Any]]:
 _IDENTIFY, _PERFORM = _entries()
 
 
+def _connect(address: str) -> Any:
+    """Dask's own timeout does not cover a port that answers in another protocol, such as its dashboard's."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise WorkerError("a scheduler needs Dask; install cmdp-bounds with its extra `dask`") from None
+    connection: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            connection.set_result(Client(address.rstrip("/"), timeout=_CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            connection.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        return connection.result(2 * _CONNECT_SECONDS)
+    except Exception as error:
+        reason = str(error.__cause__ or error).rpartition(">: ")[2] or "something else is listening there"
+        raise WorkerError(f"cannot reach a Dask scheduler at {address}: {reason}") from None
+
+
 class DaskWorkers(Workers):
     """Dask runs the tasks of a lost worker again. Each process runs one task at a time, whatever its threads."""
 
     def __init__(self, address: str) -> None:
         if not (match := isinstance(address, str) and _ADDRESS.fullmatch(address)) or int(match["port"]) >= 2**16:
             raise WorkerError(f"a scheduler's address is tcp://HOST:PORT or tls://HOST:PORT, not {address!r:.80}")
-        try:
-            from distributed import Client
-        except ImportError:
-            raise WorkerError("a scheduler needs Dask; install cmdp-bounds with its extra `dask`") from None
         super().__init__(0, apart=True)
-        self.address, self._staffed = address, time.monotonic()
-        try:
-            self._client = Client(address.rstrip("/"), timeout=_CONNECT_SECONDS, set_as_default=False)
-        except Exception as error:
-            raise WorkerError(f"cannot reach a Dask scheduler at {address}: {error.__cause__ or error}") from None
+        self.address, self._client, self._staffed = address, _connect(address), time.monotonic()
         try:
             self._check_workers()
         except BaseException:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -87,11 +87,12 @@ class Workers:
         return pack(here), list(here.modules)
 
     def _submit(self, *arguments: Any) -> Any:
-        if self.count not in _kept:
-            self._stop(())
-            _kept[self.count] = ProcessPoolExecutor(
-                self.count, timeout=_IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
-            )
+        with suppress(KeyError, BrokenProcessPool), _no_interrupt():  # a kept process may have been killed while idle
+            return _kept[self.count].submit(perform, *arguments)
+        self._stop(())
+        _kept[self.count] = ProcessPoolExecutor(
+            self.count, timeout=_IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+        )
         with _no_interrupt():
             return _kept[self.count].submit(perform, *arguments)
 

@@ -17,7 +17,7 @@ def verify(
     workers: Annotated[int | None, typer.Option(metavar="N", help="Processes; one a core by default.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path("bounds-report"),
-    model: Annotated[Path | None, typer.Option(metavar="FILE", help="Try the claims on this table or .npz.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="FILE", help="A table, an .npz, gym:ID or example:NAME.")] = None,
     horizon: Annotated[int | None, typer.Option(metavar="N", help="The horizon for --model; 10 by default.")] = None,
     columns: Columns = None,
     use: Use = None,

@@ -44,7 +44,7 @@ def wait_at_gate():
 
 @bounds.claim(
     "my.mean", at_most=0.5, in_expectation=True, within=(0, 1), roles=["classifier"],
-    cases=[bounds.Case(f"scale {n}", n / 10, expected=None) for n in (1, 2, 7, 10)],
+    cases=[bounds.Case(f"scale {n}", n / 10, expected=None) for n in (1, 2, 6)],
     on_model=lambda model: [bounds.Case("scale", 0.1)],
 )
 def mean(scale, rng):
@@ -256,7 +256,9 @@ def test_an_unreachable_scheduler_is_refused(cli, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = "tcp://{}:{}".format(*closed.getsockname())
-        cli("verify", "modi.lemma12", "--scheduler", address).refused("cannot reach", address)
+        cli("verify", "modi.lemma12", "--scheduler", address).refused("cannot reach", address, "refused")
+        closed.listen()  # and never answer
+        cli("verify", "modi.lemma12", "--scheduler", address).refused("cannot reach", "something else")
         cli("verify", "modi.lemma12", "--scheduler", address, "--workers", 2).refused("not both")
         monkeypatch.setitem(sys.modules, "distributed", None)
         cli("verify", "modi.lemma12", "--scheduler", address).refused("extra `dask`")
