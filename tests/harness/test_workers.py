@@ -238,11 +238,15 @@ def test_what_cannot_be_pickled_runs_on_one_worker(where):
     assert chosen(lambda counts, models: int(lock.locked()), workers=1) == 0
 
 
-@pytest.mark.parametrize(("workers", "end"), [(2, "os.kill(os.getpid(), 9)"), (1, "os._exit(0)")])
-def test_a_plug_in_that_ends_its_process_is_named(cli, job, workers, end):
+def test_a_plug_in_that_crashes_a_worker_is_named():
+    with pytest.raises(bounds.InputError, match="ended abruptly; the classifier <lambda>"):
+        chosen(lambda counts, models: os.kill(os.getpid(), signal.SIGKILL), workers=2)
+
+
+def test_a_file_that_exits_with_0_does_not_pass_even_on_one_worker(cli, job):
+    job.write("plugin.py", "import os\n\ndef fatal(*arguments):\n    os._exit(0)\n")
     model = ("--model", "example:two-clinics", "--horizon", 2)
-    job.write("plugin.py", f"import os\n\ndef fatal(*arguments):\n    {end}\n")
-    ran = cli("verify", "modi.corollary14", *model, "--use", "planner=plugin.py:fatal", "--workers", workers)
+    ran = cli("verify", "modi.corollary14", *model, "--use", "planner=plugin.py:fatal", "--workers", 1)
     ran.refused("ended abruptly", "the planner fatal")
 
 
