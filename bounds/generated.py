@@ -25,6 +25,10 @@ class WorstOf:
     instances: list[Any]
 
 
+class GeneratedCase(Case):
+    """Its instance depends on the seed."""
+
+
 def generated_cases(claim: Claim, alone: bool, profile: str, seed: int) -> list[Case]:
     """One case for the worst of many exact instances, or, if a sampled claim has no others, a few sampled cases."""
     if claim.over is None or (claim.statement.is_sampled and not alone):
@@ -34,9 +38,9 @@ def generated_cases(claim: Claim, alone: bool, profile: str, seed: int) -> list[
     with check.blame():
         instances = _draw(claim.over, count, check.instance_stream())
     if claim.statement.is_sampled:
-        return [Case(f"generated instance {n}", each, expected=None) for n, each in enumerate(instances, start=1)]
+        return [GeneratedCase(f"generated instance {n}", each, expected=None) for n, each in enumerate(instances, 1)]
     expected = Verdict.HOLDS if claim.expected == Verdict.HOLDS else None
-    return [Case(f"worst of {count} generated instances", WorstOf(instances), expected=expected)]
+    return [GeneratedCase(f"worst of {count} generated instances", WorstOf(instances), expected=expected)]
 
 
 def _draw(strategy: SearchStrategy[Any], count: int, rng: np.random.Generator) -> list[Any]:

@@ -13,7 +13,7 @@ from bounds import assess
 from bounds.definition import Case, Claim
 from bounds.evidence.budget import check_budget
 from bounds.evidence.verdicts import Verdict
-from bounds.generated import WorstOf
+from bounds.generated import GeneratedCase, WorstOf
 from bounds.measurement import Measured
 from bounds.metrics import fingerprint
 from bounds.plugins import Use, load
@@ -72,8 +72,7 @@ def judge(
     hearings = [course.hearing for course in courses]
     for hearing in hearings:
         assert hearing.result is not None
-        given = hearing.check.case.instance
-        drawn = callable(given) or isinstance(given, WorstOf) or hearing.check.case.name.startswith("generated")
+        drawn = callable(hearing.check.case.instance) or isinstance(hearing.check.case, GeneratedCase)
         hearing.result = replace(hearing.result, instance=hearing.fingerprint, drawn=drawn)
     return hearings
 

@@ -103,7 +103,8 @@ def test_sampled_verdicts(keywords, chance, verdict):
 
 
 def test_sampling_stops_once_decided_and_otherwise_says_what_it_would_take():
-    assert bounds.check(stated(coin, failure_probability=0.25), 0).trials == 29
+    assert bounds.check(stated(coin, failure_probability=0.25), 0).trials == 64
+    assert bounds.check(stated(coin, failure_probability=0.1), 0).trials == 79
     result = bounds.check(stated(coin, failure_probability=1e-9), 0)
     assert result.trials_needed == pytest.approx(np.log(4000) / 1e-9, rel=1e-3)
     assert f"{result.trials_needed:,} trials" in result.reason
