@@ -35,6 +35,9 @@ def main(arguments: list[str] | None = None) -> None:
             reconfigure(errors="replace")  # a terminal that is not UTF-8 must not cost a finished run its verdict
     try:
         app(arguments, prog_name="bounds")
+    except MemoryError:
+        print("bounds: the input is within the limits, but too large for the memory that is available", file=sys.stderr)
+        sys.exit(2)
     except Exception as error:
         from cmdp import ModelError
 

@@ -49,3 +49,11 @@ def test_the_lemmas_are_tried_on_hiv_and_failed_hypotheses_are_named(cli, data, 
 def test_the_simulation_lemma_says_something_on_icu_sepsis(cli, data, tmp_path):
     claims = claims_on(cli, tmp_path, data / "icu-sepsis/dynamics.npz", "modi.lemma12.printed")
     assert {case["verdict"] for case in claims["modi.lemma12.printed"]["cases"]} == {"vacuous", "holds"}
+
+
+def test_verify_takes_named_columns_and_records_them(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("von,nach,p,r\na,b,1,1\nb,a,1,0\n")
+    named = ["--column", "state=von", "--column", "next_state=nach"]
+    assert claims_on(cli, tmp_path, "m.csv", "modi.lemma13", *named)["modi.lemma13.printed"]["cases"]
+    assert json.loads((tmp_path / "bounds-report/report.json").read_text())["options"][-4:] == named
+    cli("verify", "modi.lemma13", *named).refused("give both")
