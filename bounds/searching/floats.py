@@ -47,20 +47,24 @@ class FloatStatement:
         self.sides = self._compiled([statement.bound, *statement.within, number(statement.failure_probability or 0)])
 
     def _compiled(self, expressions: list[Any]) -> Callable[..., Any] | None:
-        # Dummies keep the symbols' names, which are the user's text, out of the generated code.
-        dummies = [sympy.Dummy(**each.assumptions0) for each in self.symbols.values()]
-        named = dict(zip(self.symbols, dummies, strict=True))
+        # Numbered symbols keep the names, which are the user's text, out of the generated code.
+        plain = {
+            name: sympy.Symbol(f"x{n}", **each.assumptions0) for n, (name, each) in enumerate(self.symbols.items())
+        }
 
         def renamed(each: Any) -> Any:
             if isinstance(each, list):
                 return [renamed(inner) for inner in each]
+            inside = enumerate(sorted(each.atoms(sympy.Symbol), key=str))
             with sympy.evaluate(False):
-                return each.xreplace({it: named.get(it.name) or sympy.Dummy() for it in each.atoms(sympy.Symbol)})
+                return each.xreplace({it: plain.get(it.name, sympy.Symbol(f"i{n}")) for n, it in inside})
 
         try:
-            return sympy.lambdify(dummies, renamed(expressions), [{"range": _terms}, "math"], docstring_limit=0)
+            function = sympy.lambdify(list(plain.values()), renamed(expressions), "math", docstring_limit=0)
         except (NotImplementedError, TypeError, ValueError, SyntaxError):
             return None
+        function.__globals__["range"] = _terms
+        return function
 
     def __call__(self, values: Mapping[str, float]) -> Sides | None:
         if self.hypotheses is None or self.sides is None:

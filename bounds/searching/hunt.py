@@ -85,7 +85,7 @@ class Hunt:
         return self._second_opinion(point, needed) > needed
 
     def _off_the_edge(self, point: Point) -> bool:
-        """Whether an event stays too likely when the floats move in their last digit. If not, rounding may decide it."""
+        """Whether an event stays too likely when the floats move a little. If not, rounding may be deciding it."""
         if not self.steering.claim.statement.is_chance:
             return True
         floats = {at: x for at, x in point.draw.values.items() if not point.draw.ranges[at].is_whole}
@@ -129,7 +129,7 @@ class Hunt:
         def strengthen() -> None:
             """A wider margin leaves room for rounder numbers, and takes fewer trials to confirm."""
             with terrain.stage(most_choices=stages[-1].size):
-                stronger = climbing.climb(terrain, stages[-1], effort // 10)
+                stronger = climbing.climb(terrain, stages[-1], min(effort // 4, 80))
                 stages.extend([stronger] * will_do(stronger))
 
         def will_do(tried: Point) -> bool:
@@ -144,7 +144,7 @@ class Hunt:
         with terrain.stage(evaluations=2 * effort, seconds=self.budget.seconds / 2):
             strengthen()
             needed = half_the_margin(3 if self.is_sampled else 1e-6)
-            while less := shrinking.smaller(terrain, stages[-1], will_do, effort // 2):
+            while less := shrinking.smaller(terrain, stages[-1], will_do, effort // 3):
                 stages.append(less)
         with terrain.stage(evaluations=effort, seconds=self.budget.seconds / 2):
             strengthen()

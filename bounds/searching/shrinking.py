@@ -7,9 +7,11 @@ from contextlib import suppress
 from bounds.searching import moves
 from bounds.searching.choices import Address, Draw, Range, Values, replay
 from bounds.searching.climbing import evolve
+from bounds.searching.scoring import MEASURED, Score
 from bounds.searching.terrain import Point, Stop, Terrain
 
 Test = Callable[[Point], bool]
+_PROMISING = Score(MEASURED, 0.5)
 
 
 def smaller(terrain: Terrain, point: Point, will_do: Test, steps: int) -> Point | None:
@@ -24,8 +26,9 @@ def smaller(terrain: Terrain, point: Point, will_do: Test, steps: int) -> Point 
 
     with terrain.stage(keep=take, most_choices=point.size - 1):
         cut = [terrain.visit(values, fresh=moves.simplest) for values in _cuts(terrain, point.draw)]
-        if starts := [each for each in cut if each]:
-            evolve(terrain, steps, starts)
+        starts = [each for each in cut if each]
+        if starts and (best := evolve(terrain, steps // 4, starts)) and best.score > _PROMISING:
+            evolve(terrain, steps, [best, *starts])
     return found[0] if found else None
 
 

@@ -7,9 +7,10 @@ from bounds.strategies.latent import (
     logs,
     plays,
     separated_explorations,
+    short_plays,
 )
 from bounds.strategies.lemmas import cells, draws, known_states, nearby_mdps, packings, visits
-from bounds.strategies.models import distributions, mdps, policies
+from bounds.strategies.models import distributions, mdps, policies, units
 from bounds.strategies.observed import (
     coin_flips,
     cover_runs,
@@ -41,6 +42,8 @@ __all__ = [
     "rmax_runs",
     "scalar_streams",
     "separated_explorations",
+    "short_plays",
     "streams",
+    "units",
     "visits",
 ]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import cmdp
 import cmdp.latent
 from bounds.instances.latent import Approximation, Exploration, Learning, Logs, Play, unpaid
-from bounds.strategies.models import UNIT, distributions, neighbours, tables
+from bounds.strategies.models import distributions, neighbours, tables, units
 from cmdp.arrays import FloatArray
 
 _CONTEXTS = st.sampled_from([2, 3, 2, 1])
@@ -42,7 +42,7 @@ def estimates_of(draw: st.DrawFn, contexts: cmdp.CMDP, distances: list[float]) -
 @st.composite
 def arrivals(draw: st.DrawFn, n_states: int) -> FloatArray:
     """Rewards in [0, 1]. If there are two states, one pays 0 and another 1."""
-    rewards = [1, 0, *(draw(UNIT) for _ in range(n_states - 2))][:n_states]
+    rewards = [1, 0, *draw(units(max(n_states - 2, 0)))][:n_states]
     return np.array(draw(st.permutations(rewards)), dtype=float)
 
 
@@ -127,7 +127,7 @@ def approximations(draw: st.DrawFn, mixing: bool) -> Approximation:
     if mixing:
         transitions = (transitions + draw(distributions(n_states))) / 2
     share = draw(st.sampled_from([0, 0.5, 0]))  # of the rewards, paid for actions
-    truth = cmdp.MDP(transitions, share * draw(tables(UNIT, n_states, n_actions)))
+    truth = cmdp.MDP(transitions, share * draw(units(n_states, n_actions)))
     length = draw(st.integers(1, 8))
     distance = draw(st.sampled_from([0.02, 0.1, 0.001, 0.3, 0])) / length
     estimate = draw(neighbours(truth, distance, 0))
@@ -149,3 +149,16 @@ def plays(draw: st.DrawFn, exact: bool) -> Play:
     failure = draw(st.sampled_from([0, 0.1, 0]))
     wrong = unpaid(draw(distributions(*contexts.transitions.shape))) if failure else None
     return Play(contexts, estimates, steps, draw(arrivals(n_states)), length, failure=failure, wrong=wrong)
+
+
+@st.composite
+def short_plays(draw: st.DrawFn, *, max_contexts: int = 2, stopping: bool = False) -> Play:
+    """Any small contexts, known exactly, and an exploration short enough to be summed.
+
+    If `stopping`, some states may end the episode.
+    """
+    n_contexts, n_states, n_actions = (draw(st.integers(1, most)) for most in (max_contexts, 4, 3))
+    contexts = unpaid(draw(distributions(n_contexts, n_states, n_actions, n_states)))
+    stops = np.array([False, *draw(tables(st.booleans(), n_states - 1))], dtype=bool) if stopping else None
+    steps = draw(st.integers(0, 2 if n_states * n_actions <= 6 else 1))
+    return Play(contexts, contexts, steps, draw(units(n_states)), steps + draw(st.integers(1, 12)), stops=stops)

@@ -13,7 +13,7 @@ from bounds.statements.formulas import evaluate, number
 from bounds.statements.modi_lemmas import SAMPLES_PER_PAIR
 from bounds.strategies.models import mdps, neighbours, policies, tables
 
-_SHARES = st.sampled_from([0.1, 0.01, 0.5, 0.2, 0.001, 0.05, 1, 0])
+_SHARES = st.sampled_from([0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1])
 
 
 @st.composite

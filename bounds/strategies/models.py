@@ -1,6 +1,6 @@
-"""Distributions, MDPs and policies. They are built from small whole numbers, so that they shrink to round ones."""
+"""Distributions, MDPs and policies. They are built from whole numbers, so that they shrink to round ones."""
 
-import math
+from functools import lru_cache
 
 import numpy as np
 from hypothesis import strategies as st
@@ -8,24 +8,37 @@ from hypothesis import strategies as st
 import cmdp
 from cmdp.arrays import FloatArray, IntArray, Policy
 
-_WEIGHTS = st.sampled_from([0, 1, 0, 2, 0, 3, 5, 15])  # zeros are common, since the hard instances are sparse
-UNIT = st.sampled_from([0, 1, 0.5, 0, 1, 0.25, 0.75, 0.1, 0.9, 0.3, 0.6])
+# Both are clipped, so that their ends are common. A larger choice gives a larger number, which a search relies on.
+_WEIGHTS = st.integers(-600, 1000)
+_HUNDREDTHS = st.integers(-25, 125)
 
 
+@lru_cache(maxsize=256)
 @st.composite
 def tables(draw: st.DrawFn, entries: st.SearchStrategy[float], *shape: int) -> FloatArray:
-    return np.array([draw(entries) for _ in range(math.prod(shape))]).reshape(shape)
+    """Drawn row by row, so that the entries keep their places when a search changes the shape."""
+    inner = tables(entries, *shape[1:]) if shape[1:] else entries
+    return np.array([draw(inner) for _ in range(shape[0])]).reshape(shape)
 
 
+@lru_cache(maxsize=256)
+@st.composite
+def units(draw: st.DrawFn, *shape: int) -> FloatArray:
+    """An array of this shape with entries in [0, 1]."""
+    return np.clip(draw(tables(_HUNDREDTHS, *shape)), 0, 100) / 100
+
+
+@lru_cache(maxsize=256)
 @st.composite
 def distributions(draw: st.DrawFn, *shape: int) -> FloatArray:
     """An array of this shape whose last axis sums to 1. Zeros and certainties are common."""
-    weights: IntArray = draw(tables(_WEIGHTS, *shape)).reshape(-1, shape[-1])
-    for row in np.flatnonzero(weights.sum(axis=-1) == 0):
-        weights[row, draw(st.integers(0, shape[-1] - 1))] = 1
-    return (weights / weights.sum(axis=-1, keepdims=True)).reshape(shape)
+    drawn: IntArray = draw(tables(_WEIGHTS, *shape))
+    largest = np.arange(shape[-1]) == drawn.argmax(axis=-1, keepdims=True)
+    weights = np.maximum(drawn, largest)
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
+@lru_cache(maxsize=256)
 @st.composite
 def mdps(
     draw: st.DrawFn, *, min_states: int = 1, max_states: int = 4, min_actions: int = 1, max_actions: int = 3
@@ -33,7 +46,7 @@ def mdps(
     """MDPs with rewards in [0, 1]."""
     n_states, n_actions = draw(st.integers(min_states, max_states)), draw(st.integers(min_actions, max_actions))
     transitions = draw(distributions(n_states, n_actions, n_states))
-    return cmdp.MDP(transitions, draw(tables(UNIT, n_states, n_actions)), draw(distributions(n_states)))
+    return cmdp.MDP(transitions, draw(units(n_states, n_actions)), draw(distributions(n_states)))
 
 
 @st.composite
@@ -54,5 +67,5 @@ def neighbours(draw: st.DrawFn, mdp: cmdp.MDP, distance: float, reward_distance:
     transitions = (1 - share) * mdp.transitions + share * draw(distributions(*mdp.transitions.shape))
     if reward_distance == 0:
         return cmdp.MDP(transitions, mdp.rewards, mdp.initial)
-    shift = reward_distance * (2 * draw(tables(UNIT, *mdp.rewards.shape)) - 1)
+    shift = reward_distance * (2 * draw(units(*mdp.rewards.shape)) - 1)
     return cmdp.MDP(transitions, np.clip(mdp.rewards + shift, 0, 1), mdp.initial)
