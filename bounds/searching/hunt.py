@@ -123,7 +123,7 @@ class Hunt:
         return True
 
     def _shrunk(self, point: Point, as_found: Check) -> list[Check]:
-        terrain, effort = self.terrain, min(max(self.budget.instances, 100), 250 if self.is_sampled else 1500)
+        terrain, effort = self.terrain, min(max(2 * self.budget.instances, 100), 160 if self.is_sampled else 1500)
         stages = [point]
 
         def strengthen() -> None:
@@ -150,6 +150,8 @@ class Hunt:
             strengthen()
             needed = needed if self.is_sampled else half_the_margin(0.01)
             stages.append(shrinking.rounded(terrain, stages[-1], will_do))
+            while less := shrinking.smaller(terrain, stages[-1], will_do, 0):  # rounding may have cut a state off
+                stages.append(shrinking.rounded(terrain, less, will_do))
         simplest_first = [each for each in dict.fromkeys(reversed(stages)) if each is not point]
         shrunk = next(filter(None, (self._confirmed("shrunk", each) for each in simplest_first[:3])), None)
         return [shrunk, as_found] if shrunk else [as_found]

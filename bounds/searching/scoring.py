@@ -15,6 +15,7 @@ from bounds.trials import Check
 
 UNUSABLE, INAPPLICABLE, VACUOUS, MEASURED = range(4)
 _FEWEST_TRIALS = 8
+_ENOUGH_HITS = 32  # trials that break the bound, to estimate their chance from
 _FAR = 1e6  # the ratio to a bound of 0
 
 
@@ -79,15 +80,16 @@ class Scorer:
 
     def _sampled(self, instance: Any, sides: Sides, rival: Score, first_trial: int) -> Score:
         """The cautious end of the estimate, so that an instance with few trials does not win by luck."""
-        enough = 64 if self.statement.in_expectation else max(64, 32 / max(sides.chance, 1e-9))
+        enough = 64 if self.statement.in_expectation else max(64, _ENOUGH_HITS / max(sides.chance, 1e-9))
         rows: list[Measured] = []
         while True:
             trials = range(len(rows), min(max(2 * len(rows), _FEWEST_TRIALS), self.most_trials))
             rows += [self.check.measure(instance, first_trial + trial) for trial in trials]
             values, reach = np.array([row.value for row in rows], dtype=np.float64), max(row.reach for row in rows)
             low, high = sorted(self._score(end, reach, sides) for end in self._limits(values, sides))
-            never = self.statement.is_chance and not values.any() and len(rows) >= 64
-            if high <= rival or never or len(rows) >= min(enough, self.most_trials) or (low == high and len(rows) > 16):
+            hits = values.sum() if self.statement.is_chance else math.nan
+            is_plain = hits >= _ENOUGH_HITS or (hits == 0 and len(rows) >= 64) or (low == high and len(rows) > 16)
+            if high <= rival or is_plain or len(rows) >= min(enough, self.most_trials):
                 # Where nothing has failed yet, a larger allowed chance is likelier to show a failure.
                 return low._replace(ratio=low.ratio + 1e-6 * sides.chance * self.statement.is_chance)
 

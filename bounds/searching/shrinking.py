@@ -7,11 +7,10 @@ from contextlib import suppress
 from bounds.searching import moves
 from bounds.searching.choices import Address, Draw, Range, Values, replay
 from bounds.searching.climbing import evolve
-from bounds.searching.scoring import MEASURED, Score
 from bounds.searching.terrain import Point, Stop, Terrain
 
 Test = Callable[[Point], bool]
-_PROMISING = Score(MEASURED, 0.5)
+_PROMISING = 0.5  # the ratio that a short climb must reach to earn a long one
 
 
 def smaller(terrain: Terrain, point: Point, will_do: Test, steps: int) -> Point | None:
@@ -27,7 +26,7 @@ def smaller(terrain: Terrain, point: Point, will_do: Test, steps: int) -> Point 
     with terrain.stage(keep=take, most_choices=point.size - 1):
         cut = [terrain.visit(values, fresh=moves.simplest) for values in _cuts(terrain, point.draw)]
         starts = [each for each in cut if each]
-        if starts and (best := evolve(terrain, steps // 4, starts)) and best.score > _PROMISING:
+        if starts and (best := evolve(terrain, steps // 4, starts)) and best.score.ratio > _PROMISING:
             evolve(terrain, steps, [best, *starts])
     return found[0] if found else None
 

@@ -1,10 +1,11 @@
 """The figures in docs/search.md. From the top folder, run `python -m tests.searching.measure table` or `... seeds`.
 
-Further arguments keep only the rows whose names start with one of them.
+`short-table` has a quarter of the default budgets. Further arguments keep only the rows whose names start with one of them.
 """
 
 import sys
 import time
+from functools import partial
 
 import bounds
 from bounds.catalogue import by_id, catalogue
@@ -28,12 +29,13 @@ def tightness(catch):
     return result_of(catch.checks[0]).tightness or 0
 
 
-def table(wanted):
+def table(wanted, divisor=1):
     print("| claim | instances | search | random | seconds |\n|---|---|---|---|---|")
     for id, parts in by_id(bounds.find_claims(*wanted)).items():
         if all(part.expected == "holds" for part in parts):
             started = time.process_time()
-            report = bounds.search(parts)
+            budget = max(Budget.default(parts[0], len(parts)).instances // divisor, 1)
+            report = bounds.search(parts, budget=budget if divisor > 1 else None)
             seconds, counts = time.process_time() - started, [each["evaluations"] for each in report.searches]
             hunts = (Hunt(part, 0, Budget(n)) for part, n in zip(parts, counts, strict=True) if not part.auxiliary)
             random = max(tightness(hunt.run(sample)) for hunt in hunts)
@@ -66,8 +68,9 @@ def seeds(wanted):
         **{f"0.95 {id}": at_horizon_10(id, 0.95) for id in lemmas},
         "hallak.theorem1.printed": bounds.find_claims("hallak.theorem1.printed")[1],
     }
-    for name, claim in (false | {f"reach {id}": at_horizon_10(id, 1) for id in lemmas}).items():
-        for seed in SEEDS if name.startswith(tuple(wanted) or "") else ():
+    every = false | {f"reach {id}": at_horizon_10(id, 1) for id in lemmas}
+    for seed in SEEDS:
+        for name, claim in (item for item in every.items() if item[0].startswith(tuple(wanted) or "")):
             started = time.process_time()
             report = bounds.search(claim, seed=seed, budget=None if name in false else REACHING.instances)
             seconds, result = time.process_time() - started, report[claim.id]
@@ -81,4 +84,4 @@ def seeds(wanted):
 
 
 if __name__ == "__main__":
-    {"table": table, "seeds": seeds}[sys.argv[1]](sys.argv[2:])
+    {"table": table, "short-table": partial(table, divisor=4), "seeds": seeds}[sys.argv[1]](sys.argv[2:])
