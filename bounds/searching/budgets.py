@@ -59,5 +59,5 @@ class Budget:
 
     @property
     def confirming_trials(self) -> int:
-        """The most that a suspected counterexample may need."""
+        """The most that an undecided instance may need, and still be tried again."""
         return min(25 * self.instances, 100_000)

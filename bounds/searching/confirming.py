@@ -71,6 +71,14 @@ def confirmed(check: Check, most_trials: int) -> Check | None:
     return check if result.verdict == Verdict.REFUTED else None
 
 
+def settled(check: Check, most_trials: int) -> Check:
+    """This sampled check; or, if it is undecided and few enough trials would decide it, a fresh one with those."""
+    result = result_of(check)
+    if result.verdict != Verdict.UNDECIDED or not 0 < (needed := result.trials_needed or 0) <= most_trials:
+        return check
+    return case_of(check, f"{check.case.name}, with more trials", check.instance(), needed)
+
+
 def _leans_against(result: CaseResult) -> bool:
     if result.chance:
         return result.chance.failures > result.chance.allowed * result.trials

@@ -13,7 +13,7 @@ from bounds.plugins import NONE, Plugins
 from bounds.searching import climbing, shrinking
 from bounds.searching.budgets import Budget
 from bounds.searching.choices import DIGITS, replay
-from bounds.searching.confirming import case_of, confirmed, result_of, survives_rounding
+from bounds.searching.confirming import case_of, confirmed, result_of, settled, survives_rounding
 from bounds.searching.moves import simplest
 from bounds.searching.scoring import MEASURED, Score
 from bounds.searching.terrain import WORST, Point, Stop, Terrain
@@ -160,7 +160,7 @@ class Hunt:
         name, best = f"tightest of {evaluations} instances", self.finalists[0]
         if self.is_sampled:  # the first may owe its place to the trials that it was chosen on
             best = max(self.finalists, key=self._second_opinion) if self.finalists[1:] else best
-            return self._check(name, best, trials=min(self.budget.trials, 256))
+            return settled(self._check(name, best, min(self.budget.trials, 256)), self.budget.confirming_trials)
         nearly = best.score._replace(ratio=best.score.ratio - 1e-4 * abs(best.score.ratio))
         simpler = best
         with self.terrain.stage(evaluations=min(evaluations // 8, 500), seconds=self.budget.seconds / 8):

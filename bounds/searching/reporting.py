@@ -51,8 +51,8 @@ def with_searches(report: Report, catches: Sequence[Catch], seconds: float) -> S
         entries.append(entry | {"tightness": result.tightness, "factor": factor, "instance": path})
         notices.append(" ".join([f"{claim.label}:", *_sentences(catch, result, factor)]))
     claims = (replace(each, implied_constant=constants.get(each.id, each.implied_constant)) for each in report.claims)
-    changes = {"claims": tuple(claims), "notices": tuple(notices), "counterexamples": files, "seconds": seconds}
-    return SearchReport(**vars(report) | changes, searches=tuple(entries))
+    changed = replace(report, claims=tuple(claims), notices=tuple(notices), counterexamples=files, seconds=seconds)
+    return SearchReport(**vars(changed), searches=tuple(entries))
 
 
 def _factor(result: CaseResult) -> float | None:

@@ -1,6 +1,6 @@
 """The figures in docs/search.md. From the top folder, run `python -m tests.searching.measure table` or `... seeds`.
 
-`short-table` has a quarter of the default budgets. Further arguments keep only the rows whose names start with one of them.
+`short-table` has a quarter of the default budgets. Further arguments are prefixes of the rows to keep.
 """
 
 import sys
