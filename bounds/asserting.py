@@ -84,3 +84,5 @@ class Guarantees:
                     words = ["bounds", "replay", str(self._out / case.counterexample), *_code_options(report)]
                     yield f"  replay:    {shlex.join(words)}"
             yield f"  repeat:    {display.command(report, claim.id)}"
+        of_claims = {each for claim in report.claims for each in claim.surprises(on_model=report.model is not None)}
+        yield from (said for status, said in report.surprises() if (status, said) not in of_claims)

@@ -53,6 +53,8 @@ def without_trials(check: Check, instance: Any, setting: Setting) -> CaseResult 
     if measured.random and check.claim.statement.is_sampled:
         return None
     result = replace(_exact(check, instance, setting, measured), evidence="exact")
+    if check.plugins and measured.reach == 0 and not check.claim.statement.is_sampled:  # too many terms to sum
+        return replace(result, excused=True)
     return with_metrics(check, result, [measured])
 
 

@@ -156,6 +156,8 @@ def _open(check: Check) -> tuple[Setting, CaseResult | None, Any, str]:
     with check.blame():
         given = check.instance()
         instance, setting, result = _worst(_assessed(check, given.instances if isinstance(given, WorstOf) else [given]))
+    if result and isinstance(given, WorstOf):  # which of them is the worst can turn on a tie
+        result = replace(result, metrics=())
     return setting, result, instance if result and result.verdict == Verdict.REFUTED else None, fingerprint(instance)
 
 

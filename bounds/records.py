@@ -222,7 +222,11 @@ class Report:
         return "verify", "--profile", self.profile
 
     def surprises(self) -> list[tuple[int, str]]:
-        return [each for claim in self.claims for each in claim.surprises(on_model=self.model is not None)]
+        found = [each for claim in self.claims for each in claim.surprises(on_model=self.model is not None)]
+        for name in dict.fromkeys(name for claim in self.claims for name in claim.plugins):
+            if not any(name in claim.plugins and claim.verdict.could_fail for claim in self.claims):
+                found.append((3, f"{name} was not put to the test: no case could have failed it."))
+        return found
 
     @property
     def exit_status(self) -> int:

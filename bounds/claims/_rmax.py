@@ -90,6 +90,16 @@ def solved(name: str, run: Run, **quantities: float) -> Case:
     return Case(name, run, known=quantities, trials=_TRIALS_FOR_A_CLOSED_FORM)
 
 
+def outrun(name: str, run: Run, count: int) -> Case:
+    """A case that a plugged-in learner plays to well past the bound. One that draws at random gets few trials."""
+    return Case(name, run, known={"count": count}, trials=1)
+
+
+def brief(name: str, run: Run, episodes: int) -> Case:
+    """The same for `compare` alone: too short to break the bound, but long enough for our learner to settle."""
+    return Case(name, replace(run, episodes=episodes), expected="vacuous")
+
+
 def _cases_of(part: str, cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
     for case in cases():
         if case.known.keys() & {"count", "invariant", "certificate"}:
@@ -97,7 +107,7 @@ def _cases_of(part: str, cases: Callable[[], Iterable[Case]]) -> Iterator[Case]:
                 yield replace(case, known={"quantity": case.known[part]})
         elif part == "count":
             yield case
-        elif case.sweep is None and case.instance.max_episodes <= _MOST_RERUN:
+        elif case.sweep is None and case.expected == "holds" and case.instance.max_episodes <= _MOST_RERUN:
             yield replace(case, instance=replace(case.instance, episodes=None), known={}, trials=1)
 
 

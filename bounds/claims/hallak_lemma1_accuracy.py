@@ -64,15 +64,15 @@ def last_random_row() -> Case:
     return Case("the last row is random", logs, known={"quantity": quantile}, trials=200)
 
 
-def near_twins() -> Case:
-    """The first and last contexts differ in the last row alone.
+def near_twins(mirrored: bool) -> Case:
+    """The first and last contexts differ in the last row alone or, mirrored, in the first.
 
     With only two contexts, the move to the nearest model mends almost any partition, and hides a blind clusterer.
     """
     contexts = two_states([[[1, 0], [0.5, 0.1]], [[0, 1], [0.5, 0.5]], [[1, 0], [0.5, 0.9]]])
-    return Case(
-        "two of three contexts nearly alike", Logs(contexts, (2, 3, 2), 15_000, 2450, delta=0.1), known={"D": 1.6}
-    )
+    contexts = unpaid(contexts.transitions[:, ::-1, ::-1, ::-1]) if mirrored else contexts
+    logs = Logs(contexts, (2, 3, 2), 15_000, 2450, delta=0.1)
+    return Case("two of three contexts nearly alike" + ", mirrored" * mirrored, logs, known={"D": 1.6})
 
 
 def explicit_cases() -> Iterator[Case]:
@@ -84,7 +84,7 @@ def explicit_cases() -> Iterator[Case]:
     yield Case("contexts that differ in one row", Logs(alike, (2, 3), 10_000, 1600), known={"D": 1.6})
     yield Case("trajectories too short", Logs(steer(), (5, 5), 1000, 150), expected="vacuous")
     yield last_random_row()
-    yield near_twins()
+    yield from map(near_twins, (False, True))
 
 
 def model_cases(model: UserModel) -> Iterator[Case]:

@@ -15,7 +15,7 @@ from bounds.claims._latent_logs import MISS, sizes, uniform_counts
 from bounds.claims._latent_models import LONG_EPISODE, coins, dials, model_pairs, steer, two_states, whole_model
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms, covered_counts, likely_visits, miss_chance
 from bounds.definition import Case, claim
-from bounds.instances.latent import Exploration
+from bounds.instances.latent import Exploration, unpaid
 from bounds.measurement import Measured
 from bounds.plugins import plugged
 from bounds.statements import hallak_latent as says
@@ -210,6 +210,8 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
         yield Case("a fair coin and a sure one", exact_models(coins(0.5, 1), 8), known=known, trials=1000)
     else:
         yield misleading_rows()
+        rows = np.array([[0.3, 0.6, 0.1], [0.3, 0.1, 0.6]])[:, None, None].repeat(3, axis=1)
+        yield Case("the first outcome tells nothing", exact_models(unpaid(rows), 1000, 70), known={"D": 1})
         # Errors are too rare in the others for a change to show. Here the bound says nothing, but `compare` does.
         brief = exact_models(two_states([[[0.5], [0.25]], [[0.5], [0.75]]]), 31, 4)
         yield Case("a brief look", replace(brief, repeats=50), expected="vacuous", trials=1000, watched=True)

@@ -12,7 +12,16 @@ import cmdp
 import cmdp.latent
 from bounds.claims._latent_histories import Outcome, Tree
 from bounds.claims._latent_logs import sizes
-from bounds.claims._latent_models import SECOND_PAYS, cash_out, detour, dials, model_pairs, steer, two_states
+from bounds.claims._latent_models import (
+    SECOND_PAYS,
+    cash_out,
+    detour,
+    dials,
+    long_detour,
+    model_pairs,
+    steer,
+    two_states,
+)
 from bounds.claims._latent_oracles import UNSUMMED, TooManyTerms
 from bounds.claims._latent_regret import given_up, regret_symbols, solved
 from bounds.definition import Case, claim
@@ -182,18 +191,19 @@ def cashing_out() -> Case:
     return Case("cashing out", Play(contexts, contexts, 1, arrival, 40), known={"quantity": 0})
 
 
-def one_telling_action(action: int) -> Case:
+def one_telling_action(action: int, start: int) -> Case:
     """From the start, only this action tells the contexts apart. Uniform play errs only if it misses it three times.
 
-    Where the episode then is, in state 1 or 2, each context pays for another action.
+    Where the episode then is, in either other state, each context pays for another action.
     """
     transitions = np.zeros((2, 3, 2, 3))
     transitions[:, 0, :, 0] = 1
     for context in range(2):
         transitions[context, 0, action] = np.eye(3)[1 + context]
         transitions[context, 1:, context, 1] = transitions[context, 1:, 1 - context, 2] = 1
-    contexts = unpaid(transitions)
-    return Case(f"action {action} tells them apart", Play(contexts, contexts, 3, np.eye(3)[1], 60))
+    contexts = unpaid(np.roll(transitions, start, axis=(1, 3)), np.eye(3)[start])
+    play = Play(contexts, contexts, 3, np.eye(3)[1 + start], 60)
+    return Case(f"action {action} in state {start} tells them apart", play)
 
 
 def explicit_cases() -> Iterator[Case]:
@@ -212,7 +222,9 @@ def explicit_cases() -> Iterator[Case]:
     # Only the first context can be mistaken, when its first step goes to state 1.
     lopsided = two_states([[[0.2, 0.2], [0, 1]], [[1, 1], [0, 1]]])
     yield Case("one context is mistaken more", Play(lopsided, lopsided, 1, SECOND_PAYS, 40), known={"delta2": 0.2})
-    yield from map(one_telling_action, (0, 1))
+    yield from (one_telling_action(action, start) for action in (0, 1) for start in (0, 1))
+    contexts, arrival = long_detour(12)
+    yield Case("a long detour", Play(contexts, contexts, 0, arrival, 40), known={"quantity": 0})
 
 
 explicit = claim(

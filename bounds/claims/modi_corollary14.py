@@ -26,6 +26,7 @@ def optimistic_policy(instance: KnownStates) -> Policy:
     meant = np.where(mdp.available, np.arange(mdp.n_actions), mdp.available.argmax(axis=1)[:, None])
     shown = np.arange(mdp.n_states)[:, None], meant
     policy = planner(mdp.transitions[shown], mdp.rewards[shown], instance.horizon)
+    meant[~instance.known] = meant[~instance.known, :1]  # all actions tie there, so the choice is not the planner's
     if policy.ndim == 2:
         return meant[np.arange(mdp.n_states), policy]
     return np.einsum("hsa,sab->hsb", policy, np.eye(mdp.n_actions)[meant])

@@ -84,11 +84,18 @@ def papers_cases() -> Iterator[Case]:
 
 
 def short_cases() -> Iterator[Case]:
-    """Short enough for a plug-in. A learner at the paper's alpha makes some 20,000 mistakes here, and so passes too."""
+    """Short enough for a plug-in. A learner at the paper's alpha makes more mistakes, but still meets these bounds."""
     run = run_on(arms([1, 0], [0, 1]), np.eye(2), 1, 0.99, alpha=0.0101, episodes=200_000)
-    yield solved("opposite vertices", run, count=2 * 99)
+    yield _rmax.outrun("opposite vertices", replace(run, delta=0.5), 2 * 99)
+    run = run_on(arms(np.eye(6)[2].tolist()), np.eye(1), 1, 0.8, alpha=0.0101, episodes=200_000)
+    yield _rmax.outrun("one arm in six", replace(run, delta=0.5), 5 * 99)
+    # The third arm is the best at the centre alone, so a learner must mix the bases to find it.
+    run = run_on(arms([0.9, 0, 0.75], [0, 0.9, 0.75]), LINE[[0, 5, 10]], 1, 0.5, order="random")
+    yield _rmax.brief("a compromise, briefly", tuned(run, 0.9, elliptical=False), 10_000)
     run = run_on(cmdp.CMDP.of([_rmax.two_doors(0), _rmax.two_doors(1)]), np.eye(2), 2, 0.49)
-    yield solved("two doors, briefly", replace(tuned(run, 0.9, elliptical=False), episodes=40_000), invariant=0)
+    run = replace(tuned(run, 0.9, elliptical=False), episodes=40_000)
+    yield solved("two doors, briefly", run, invariant=0)
+    yield _rmax.brief("two doors, briefly", run, 40_000)
 
 
 def solved_cases(elliptical: bool) -> Iterator[Case]:

@@ -100,9 +100,7 @@ def cases() -> Iterator[Case]:
     run = CoverRun(world=corners, horizon=1, epsilon=0.9, delta=0.25, lipschitz_transition=2, lipschitz_reward=1)
     yield counted("a best arm for each corner", replace(run, order="persistent"), 13**2, 12)
     yield Case("noisy arms", replace(one_context(arms([0.3, 0.3, 0.3, 0.3, 0.3, 1])[0], 1, 0.69), episodes=50_000))
-    for door in (0, 1):  # an episode at the wrong door tries it twice
-        run = replace(one_context(_rmax.one_door(door), 2, 0.49, 0.5), episodes=300_000)
-        yield solved(f"a door behind action {door}", run, count=math.ceil(samples_of(run, 1) / 2))
+    yield from plugin_cases()
     yield Case("a hidden room", one_context(hidden_room(), 4, 0.5))
     square = SmoothCMDP.of(lambda c: detour(0.05 + c[0] / 80, 1 - c[1] / 20), list(product((0.25, 0.75), repeat=2)))
     run = CoverRun(world=square, horizon=3, epsilon=0.55, delta=0.5, lipschitz_transition=0.025, lipschitz_reward=0.05)
@@ -119,6 +117,18 @@ def cases() -> Iterator[Case]:
         run = CoverRun(world=line, horizon=1, epsilon=0.5, delta=0.25, lipschitz_reward=balls / 8)
         yield counted(f"{balls} balls", run, balls, balls, sweep=N)
     yield from solved_cases()
+
+
+def plugin_cases() -> Iterator[Case]:
+    for door in (0, 1):  # an episode at the wrong door tries it twice
+        run = replace(one_context(_rmax.one_door(door), 2, 0.49, 0.5), episodes=300_000)
+        yield _rmax.outrun(f"a door behind action {door}", run, math.ceil(samples_of(run, 1) / 2))
+    # Here even the uniform policy is a mistake.
+    run = replace(one_context(arms(np.eye(6)[2].tolist())[0], 1, 0.8, 0.5), episodes=40_000)
+    yield _rmax.outrun("one arm in six", run, 5 * samples_of(run, 1))
+    corners = SmoothCMDP(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), arms(*np.eye(2)[[0, 1, 1, 0]].tolist()))
+    run = CoverRun(world=corners, horizon=1, epsilon=0.99, delta=0.5, lipschitz_reward=1)
+    yield _rmax.brief("a chequered square, briefly", run, 10_000)
 
 
 def solved_cases() -> Iterator[Case]:

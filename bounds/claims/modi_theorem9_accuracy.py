@@ -44,6 +44,9 @@ def cases(elliptical: bool, projected: bool) -> Iterator[Case]:
     yield Case("certain outcomes", run, known={"quantity": bias})
     between = np.array([[1, 0], [0.6, 0.4], [0, 1]])
     yield Case("between two bases", stream(between, BASES[:2], 0.005, plugin_steps=1500))
+    # The last context shares each coordinate with an earlier one, but is no mixture of them.
+    halves = np.array([[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0]]) / 2
+    yield Case("three halves", stream(halves, np.eye(2)[[0, 1, 0, 1]], 0.0101, "persistent", plugin_steps=700))
     yield Case("nearly collinear", stream(nearly_collinear(0.1), BASES[:2], 0.003))
     yield Case("the adversary", stream(np.eye(3), BASES, 0.01, "hadamard"))
     yield Case("random contexts", lambda rng: stream(rng.dirichlet(np.ones(3), 50), BASES, 0.002, "random"))

@@ -186,6 +186,8 @@ def _metric_pairs(
                 pairs.append((id, old, metric, other))
             else:
                 too_few += 1
+                if is_comparable(metric) and not place:
+                    changes.append(Change(NOTE, id, new.name, "now too few trials to test, so only the verdict counts"))
     if too_few and not pairs:
         changes.append(Change(GAP, id, "", f"no case has the {FEWEST_COMPARED} trials that a test needs"))
     return pairs

@@ -133,11 +133,12 @@ class Run(ABC):
         return Measured(ledger.regret, **details)
 
     def _account(self, rng: np.random.Generator) -> tuple[observed.Ledger, dict[str, Any]]:
-        """A learner that leaves its `rng` untouched is taken to be deterministic."""
+        """A learner that leaves its `rng` untouched and mixes no actions is taken to be deterministic."""
         theirs: Any = _apart(rng)
         before = theirs.bit_generator.state
         ledger = self.play(rng, theirs)
-        random = theirs.bit_generator.state != before or theirs.bit_generator.seed_seq.n_children_spawned > 0
+        drew = theirs.bit_generator.state != before or theirs.bit_generator.seed_seq.n_children_spawned > 0
+        random = drew or ledger.mixed
         metrics: dict[str, float] = {"updates": ledger.updates} if ledger.updates else {}
         if self.episodes is None:
             return ledger, {"random": random, "metrics": metrics}

@@ -36,7 +36,7 @@ class PartError(ModelError):
         return type(self), (*self.args, self.function)
 
 
-def _bad_answer(function: Any, reason: ModelError) -> PartError:
+def _bad_answer(function: Any, reason: Exception) -> PartError:
     name = getattr(function, "__qualname__", type(function).__qualname__)
     return PartError(f"{name} gave an answer that cannot be used: {reason}", function)
 
@@ -53,7 +53,7 @@ def _store_policy(answer: Any, function: Any, table: IntArray, weights: FloatArr
     try:
         try:
             policy = np.asarray(answer)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, RuntimeError):  # the last is from a tensor that needs its gradient
             raise ModelError("a policy must be a rectangular array") from None
         if policy.shape == table.shape and policy.dtype.kind in "iu":
             n_actions = weights.shape[2]
@@ -228,7 +228,7 @@ def _checked_row(row: Any, predict: Any, n_states: int) -> FloatArray:
         row = numbers("prediction", row)
         if row.shape != (n_states,):
             raise ModelError(f"a prediction is None or float[{n_states}], not of shape {list(row.shape)}")
-    except ModelError as reason:
+    except (ModelError, RuntimeError) as reason:
         raise _bad_answer(predict, reason) from None
     return row
 

@@ -12,14 +12,14 @@ from cmdp.compiling import by_address, compiled_in_place
 from cmdp.observed.contextual import LinearCMDP, SmoothCMDP
 from cmdp.observed.cover_rmax import Pooled
 from cmdp.observed.plugged import Paired, Plugged, PluggedLearner
-from cmdp.observed.rmax import Rmax
+from cmdp.observed.rmax import AT_RANDOM, Rmax
 from cmdp.observed.schedules import Schedule, schedule
 from cmdp.observed.truth import Episode, Judge, Truth, episode, judge, truth_of
 
 MAX_STEPS = 10**11  # episodes x horizon: hours of work
 MARGIN = 1e-9  # a gap this close to epsilon is too close to call
 
-_EPISODES, _MISTAKES, _REGRET, _MARGINAL, _ESCAPES, _EXCESS, _LEAST_ESCAPE, _FINAL_GAP = range(8)
+_EPISODES, _MISTAKES, _REGRET, _MARGINAL, _ESCAPES, _EXCESS, _LEAST_ESCAPE, _FINAL_GAP, _MIXED = range(9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class Ledger:
     curve: [checkpoint, (episodes, mistakes)], at every power of 2 and at the end.
     regret: the sum of the gaps. `regret_curve` has it at each checkpoint.
     updates: the samples that an Rmax's model has taken in. It is 0 for a plugged-in learner, as are the escapes.
+    mixed: some policy left an action to chance.
     """
 
     episodes: int
@@ -47,6 +48,7 @@ class Ledger:
     regret: float
     regret_curve: FloatArray
     updates: int
+    mixed: bool
 
 
 def play(
@@ -75,7 +77,7 @@ def play(
         contexts,
         episode(horizon),
     )
-    totals, curve = np.zeros(8), np.zeros((MAX_STEPS.bit_length() + 1, 3))
+    totals, curve = np.zeros(9), np.zeros((MAX_STEPS.bit_length() + 1, 3))
     totals[[_EXCESS, _LEAST_ESCAPE, _FINAL_GAP]] = -np.inf, 1, -1
     while totals[_EPISODES] < max_episodes and totals[_FINAL_GAP] < 0:
         stretch = int(min(2**22, max_episodes - totals[_EPISODES]))  # so that an interrupt is heard
@@ -93,6 +95,7 @@ def play(
         regret=float(totals[_REGRET]),
         regret_curve=curve[:, 2],
         updates=0 if player.model is None else int(player.model.counts.sum()),
+        mixed=bool(totals[_MIXED]),
     )
 
 
@@ -160,6 +163,8 @@ def _run(
         if not seen:
             audit = judge.audit(truth.initial, transitions, rewards, learner.table, learner.weights, learner.known)
             judge.audits[slot, 0], judge.audits[slot, 1] = audit
+            for action in learner.table.flat:
+                totals[_MIXED] += action == AT_RANDOM
         gap, escape = judge.audits[slot, 0], judge.audits[slot, 1]
         mistake = gap > epsilon + MARGIN
         worst = max(worst, gap) if certifying else 0.0

@@ -27,6 +27,7 @@ FAULTS = [
     wrong("planner", "the steps in reverse", LOSS, "plan_in_reverse"),
     wrong("smooth_learner", "10% more samples, and so mistakes", COVER, "ATenthMoreSamples"),
     wrong("smooth_learner", "the state for the next state", COVER, "StateForNextState"),
+    wrong("linear_learner", "every action in turn, for ever", LINEAR, "NeverLearns"),
     wrong("linear_learner", "the context is ignored", LINEAR, "OneContextForAll"),
     wrong("regressor", "a stale Q", COUNT, "NeverShrinks"),
     wrong("regressor", "the outcome off by one", ACCURACY, "OutcomeOffByOne"),
@@ -135,7 +136,7 @@ FAULTS = [
         "planner",
         "cmdp/planning.py",
         PLANNING,
-        ("the first step is not planned", "range(len(policy) - 1, -1, -1)", "range(len(policy) - 1, 0, -1)"),
+        ("an off-by-one in the later step", "= totals[step + 1], 0", "= totals[min(step + 2, len(policy))], 0"),
         ("ties within 1e-6", "TIE_TOLERANCE = 1e-12", "TIE_TOLERANCE = 1e-6"),
     ),
 ]

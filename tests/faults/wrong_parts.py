@@ -1,5 +1,7 @@
 """Plug-ins with one slip each. The right parts that they start from are in examples/python_parts.py."""
 
+import itertools
+
 import numpy as np
 
 from examples import python_parts as right
@@ -23,9 +25,16 @@ class ATenthMoreSamples(right.CoverRmax):
         self.n_samples = round(1.1 * self.n_samples)
 
 
-class OneBall(right.CoverRmax):
-    def ball(self, context):
-        return super().ball(0 * context)
+class NeverLearns:
+    def __init__(self, problem, rng):
+        self.shape = problem.horizon, problem.n_states
+        self.actions = itertools.cycle(range(problem.n_actions))
+
+    def policy(self, context):
+        return np.full(self.shape, next(self.actions))
+
+    def observe(self, *episode):
+        pass
 
 
 class StateForNextState(right.CoverRmax):

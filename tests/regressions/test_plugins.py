@@ -214,3 +214,34 @@ def test_a_built_in_part_by_name():
     )
     assert usual.claims == named.claims
     assert other.claims[0].cases[0].empirical < usual.claims[0].cases[0].empirical / 100
+
+
+def test_a_policy_of_probabilities_is_sampled_and_the_uniform_one_is_a_mistake():
+    class Uniform:
+        def __init__(self, problem, rng):
+            self.table = np.full((problem.horizon, problem.n_states, problem.n_actions), 1 / problem.n_actions)
+
+        def policy(self, context):
+            return self.table
+
+        def observe(self, *episode):
+            pass
+
+    claim = one_case("modi.theorem4.explicit", "count: one arm in six").variant("short", at_most=40)
+    short = bounds.instances.CoverRun(**vars(claim.cases[0].instance) | {"episodes": 50})
+    result = bounds.check(claim, short, use={"smooth_learner": Uniform})
+    assert (result.verdict, result.empirical, result.trials) == ("refuted", 50, 64)
+
+
+def test_on_a_model_a_plug_in_that_nothing_could_fail_is_no_pass():
+    options = {"model": "example:two-clinics", "horizon": 2, "workers": 1}
+    report = bounds.verify(use={"linear_learner": python_parts.KwikRmax}, **options)
+    assert report.surprises() == [(3, "KwikRmax was not put to the test: no case could have failed it.")]
+
+
+def test_other_ties_in_an_optimal_planner_are_no_regression():
+    def last(transitions, rewards, horizon):
+        return rewards.shape[1] - 1 - python_parts.plan(transitions[:, ::-1], rewards[:, ::-1], horizon)
+
+    reports = (bounds.verify("modi.corollary14", use=use, workers=1) for use in (None, {"planner": last}))
+    assert bounds.compare(*reports).changes == ()
