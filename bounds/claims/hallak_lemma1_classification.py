@@ -211,7 +211,7 @@ def sampled_cases(covering: bool) -> Iterator[Case]:
     else:
         yield misleading_rows()
         rows = np.array([[0.3, 0.6, 0.1], [0.3, 0.1, 0.6]])[:, None, None].repeat(3, axis=1)
-        yield Case("the first outcome tells nothing", exact_models(unpaid(rows), 1000, 70), known={"D": 1})
+        yield Case("the first outcome tells nothing", exact_models(unpaid(rows), 800, 55), known={"D": 1})
         # Errors are too rare in the others for a change to show. Here the bound says nothing, but `compare` does.
         brief = exact_models(two_states([[[0.5], [0.25]], [[0.5], [0.75]]]), 31, 4)
         yield Case("a brief look", replace(brief, repeats=50), expected="vacuous", trials=1000, watched=True)
