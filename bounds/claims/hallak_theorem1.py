@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -74,10 +74,16 @@ def outcomes(play: Play, models: cmdp.CMDP, player: cmdp.latent.Agent) -> list[t
     ]
 
 
+@lru_cache(maxsize=2)
+def usual_outcomes(play: Play, models: cmdp.CMDP) -> list[tuple[Outcome, Outcome]]:
+    return outcomes(play, models, usual_agent(play))
+
+
 def expectation(play: Play, measure: str) -> Any:
     """The mean of one field of `Outcome`, over contexts, orders, and whether clustering failed."""
     branches = [(1 - play.failure, play.estimates), *([(play.failure, play.wrong)] if play.wrong else [])]
-    pairs = ((share, pair) for share, models in branches for pair in outcomes(play, models, agent(play)))
+    played = partial(outcomes, player=agent(play)) if plugged("explorer") or plugged("exploiter") else usual_outcomes
+    pairs = ((share, pair) for share, models in branches for pair in played(play, models))
     terms = (share * getattr(each, measure) for share, pair in pairs for each in pair)
     return sum(terms) / (2 * len(play.contexts))
 
@@ -109,7 +115,7 @@ def guaranteed_symbols(play: Play) -> dict[Any, Any]:
 
 def explicit_symbols(play: Play) -> dict[Any, Any]:
     try:
-        pairs = outcomes(play, play.estimates, usual_agent(play))
+        pairs = usual_outcomes(play, play.estimates)
         mistaken = max((first.mistaken + second.mistaken) / 2 for first, second in pairs)
     except TooManyTerms:
         mistaken = 1
@@ -118,7 +124,7 @@ def explicit_symbols(play: Play) -> dict[Any, Any]:
 
 def printed_symbols(play: Play) -> dict[Any, Any]:
     try:
-        loss = max(each.exploiting for pair in outcomes(play, play.estimates, usual_agent(play)) for each in pair)
+        loss = max(each.exploiting for pair in usual_outcomes(play, play.estimates) for each in pair)
         measured = {zeta: loss, T_mean: expectation(play, "length"), T_EC_mean: expectation(play, "explored")}
     except TooManyTerms:
         measured = {T_mean: play.length, T_EC_mean: play.steps}
@@ -172,10 +178,16 @@ printed = claim(
     part="random T",
     expected="refuted",
     symbols=printed_symbols,
+    over=strategies.short_plays(stopping=True),
     cases=random_cases,
 )(regret)
 printed_constant = printed.variant(
-    "hallak.theorem1.printed", says.THEOREM1_CONSTANT, part="constant T", cases=constant_cases, on_model=model_cases
+    "hallak.theorem1.printed",
+    says.THEOREM1_CONSTANT,
+    part="constant T",
+    over=strategies.short_plays(),
+    cases=constant_cases,
+    on_model=model_cases,
 )
 
 

@@ -31,6 +31,7 @@ def cases(elliptical: bool) -> Iterator[Case]:
         run = stream(np.eye(size), 0.005 if elliptical else 0.01, "hadamard")
         yield Case(f"the adversary, d = {size}", replace(run, plugin_steps=22_000 * size if size < 16 else None))
     if elliptical:
+        yield Case("the adversary, as a search set it", stream(np.eye(4), 0.03, "hadamard"))
         for threshold in (1e-2, 1e-3, 1e-4):
             yield Case(
                 f"the adversary, alpha = {threshold}", stream(np.eye(4), threshold, "hadamard"), sweep=1 / says.alpha
