@@ -263,6 +263,7 @@ def pairwise_cases() -> Iterator[Case]:
         return {"quantity": sum(terms, Fraction(0))}
 
     yield Case("a fair coin and a sure one", exact_models(coins(0.5, 1), 8), known=tail(8, 6, Fraction(1, 2)))
+    yield Case("a biased coin and a sure one", exact_models(coins(0.3, 1), 3), known=tail(3, 2, Fraction(3, 10)))
     yield Case("two coins", exact_models(coins(0.25, 0.75), 24), known=tail(24, 12, Fraction(1, 4)))
     shifted = Exploration(coins(0.25, 0.75), coins(0.2, 0.7), 20)
     yield Case("estimates that lean one way", shifted, known=tail(20, 9, Fraction(1, 4)) | {"epsilon": 0.1})
