@@ -19,7 +19,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.mutation")
     parser.add_argument("--size", type=int, default=300, help="how many mutants")
     parser.add_argument("--seed", type=int, default=0, help="which sample")
-    parser.add_argument("--retry", action="store_true", help="try the survivors again, after adding tests")
+    parser.add_argument("--retry", nargs="+", type=Path, default=[], metavar="FILE", help="try survivors on new tests")
     parser.add_argument("--out", type=Path, default=ROOT / "build/mutation", help="where results are kept")
     arguments = parser.parse_args()
 
@@ -27,13 +27,16 @@ def main():
     folder = arguments.out.resolve() / hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12]
     folder.mkdir(parents=True, exist_ok=True)
     mutants, population = sample(files, arguments.size, arguments.seed)
+    new_tests = [path.resolve() for path in arguments.retry]
     prepare()
-    surveyed = survey(folder)
+    surveyed = survey(folder, new_tests)
     log = folder / f"seed-{arguments.seed}.jsonl"
     log.touch()
     records = {record["mutant"]: record for record in map(json.loads, log.read_text().splitlines())}
+    if new_tests and any(mutant.name not in records for mutant in mutants):
+        parser.error("finish this sample before retrying its survivors")
     for count, mutant in enumerate(mutants, 1):
-        if mutant.name not in records or (arguments.retry and not records[mutant.name]["killed"]):
+        if not (records[mutant.name]["killed"] if new_tests else mutant.name in records):
             before = sum(os.times()[:4])
             records[mutant.name] = record = try_out(mutant, files[mutant.file], surveyed)
             with log.open("a") as file:

@@ -74,21 +74,15 @@ def substitute(path, tree):
     SourceFileLoader.get_code = get_code
 
 
-def set_loops(mode, mutated=None):
-    """numba's loops are "interpreted", or "cached", or compiled "afresh" if they can reach the file `mutated`."""
+def set_loops(mode, mutated=False):
+    """numba's loops are "cached", "interpreted" or compiled "afresh". Beside a mutant, the cache is never written."""
     import numba
     from numba.core.caching import Cache
 
     if mutated:
         Cache.save_overload = lambda *_: None
     if mode == "afresh":
-        load = Cache.load_overload
-
-        def load_overload(cache, *key):  # a loop calls only into its own folder and the top one
-            stale = Path(cache._py_func.__code__.co_filename).is_relative_to(mutated.parent)
-            return None if stale else load(cache, *key)
-
-        Cache.load_overload = load_overload
+        Cache.load_overload = lambda *_: None
     if mode == "interpreted":
         os.environ["NUMBA_DISABLE_JIT"] = "1"
         numba.config.reload_config()
@@ -123,7 +117,7 @@ class Timed:
         event.register("numba:compiler_lock", Pause())
 
     def run(self, *arguments):
-        signal.setitimer(signal.ITIMER_PROF, 30)  # for the imports
+        signal.setitimer(signal.ITIMER_PROF, 10)  # for the imports
         return pytest.main([*_PYTEST, *arguments], plugins=[self])
 
     def pytest_runtest_logstart(self, nodeid):

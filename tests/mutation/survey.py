@@ -14,8 +14,9 @@ from tests.mutation.mutants import FOLDERS, ROOT
 
 _FILES = "tests/reference tests/observed tests/latent tests/harness tests/regressions property_tests"
 _LEFT_OUT = re.compile(
-    r"test_(browser|claims|experiments|fixture|fuzz|limits|outputs|real_models|shrunk_bounds|workers)\.py"
+    r"test_(browser|claims|experiments|fixture|fuzz|limits|outputs|real_models|shrunk_bounds|workers)\.py|two_workers"
 )
+_LOOPS = re.compile(r"cmdp/(latent|observed|planning|sampling|rows|aliases)")  # a compiled loop itself shows no line
 _LONGEST = {"cached": 2.0, "interpreted": 0.6}  # CPU seconds of one test, under coverage
 
 
@@ -76,10 +77,10 @@ def _survey(file, mode, wanted):
     return tests
 
 
-def survey(folder):
+def survey(folder, only=()):
     """Tests by mode and id. A test file is surveyed once, and again if it is edited."""
     found = {"cached": {}, "interpreted": {}}
-    for path in sorted(path for each in _FILES.split() for path in (ROOT / each).glob("test_*.py")):
+    for path in only or sorted(path for each in _FILES.split() for path in (ROOT / each).glob("test_*.py")):
         file, text = path.relative_to(ROOT).as_posix(), path.read_text()
         if _LEFT_OUT.search(file) or "pytestmark = pytest.mark.xdist_group" in text:
             continue
@@ -90,10 +91,10 @@ def survey(folder):
                 test
                 for test, each in cached.items()
                 if each["seconds"] < _LONGEST["interpreted"] / 2
-                if any(re.match(r"cmdp/(latent|observed|planning|sampling|rows|alias)", name) for name in each["lines"])
+                if any(map(_LOOPS.match, each["lines"])) or (not each["lines"] and "harness" not in file)
             }
             interpreted = _survey(file, "interpreted", loops.__contains__) if loops else {}
             kept.write_text(json.dumps({"cached": cached, "interpreted": interpreted}))
         for mode, tests in json.loads(kept.read_text()).items():
-            found[mode] |= tests
+            found[mode] |= {test: each for test, each in tests.items() if not _LEFT_OUT.search(test)}
     return found
