@@ -89,6 +89,10 @@ def changes_between(old: StoredReport, new: StoredReport, ids: Sequence[str]) ->
             pairs += _metric_pairs(id, shared, changes)
     if not n_cases:
         changes.append(Change(GAP, "the reports", "", "they have no case in common"))
+    for report in (old, new):
+        cases = [case for claim in report.claims.values() for case in claim.cases.values()]
+        if not any(case.instance for case in cases) and any(case.evidence != "symbolic" for case in cases):
+            changes.append(Change(GAP, report.name, "", "it holds no measurements to compare"))
     level = COMPARE_LEVEL / 2 / max(sum(bool(first.even or second.even) for *_, first, second in pairs), 1)
     shifts = tuple(Shift(id, case.name, first, second, level, _noise(case)) for id, case, first, second in pairs)
     for shift in shifts:
@@ -171,9 +175,9 @@ def _metric_pairs(
     """The metrics that can be tested. On an instance that the seed chose, only the verdict can be compared."""
     pairs, too_few = [], 0
     for old, new in cases:
-        if old.evidence == "symbolic" or old.excused:
+        if old.excused:
             continue
-        if old.instance != new.instance or old.instance is None:
+        if old.instance != new.instance:
             if not (old.drawn and new.drawn):
                 changes.append(Change(GAP, id, new.name, "the two reports did not try the same instance"))
             continue

@@ -133,6 +133,17 @@ def test_an_exact_value_is_compared_with_a_sample():
     assert [said(measured(True, 100), measured(False, mean))[0] for mean in (100, 110)] == [0, 1]
 
 
+def test_a_rate_is_compared_through_its_explicit_version():
+    report = bounds.verify("hallak.lemma3.printed", workers=1)
+    assert said(report, report) == (0, "")
+
+
+def test_reports_without_measurements_do_not_pass():
+    report = exact(1)
+    bare = replace(report["my.value"], cases=(replace(report["my.value"].cases[0], instance=None, metrics=()),))
+    assert said(*[replace(report, claims=(bare,))] * 2)[0] == 3
+
+
 def store(report, path):
     path.write_text(json.dumps(report.to_dict()))
     return path
