@@ -1,6 +1,6 @@
 """The value of one symbol at which a bound meets a target."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 
@@ -36,12 +36,12 @@ def solve(statement: Statement, values: Mapping[str, Expr], name: str, target: E
         bound = evaluate(statement.bound, at)
         return sign(bound - target) * (-1 if statement.is_lower else 1) <= 0 if is_finite(bound) else None
 
-    def edge(inside: Expr, outside: Expr) -> Expr:
+    def edge(inside: Expr, outside: Expr, ask: Callable[[Expr], bool | None] = meets) -> Expr:
         """The last point that answers as `inside` does, on the way to `outside`."""
-        answer = meets(inside)
+        answer = ask(inside)
         while abs(inside - outside) > (1 if whole else max(inside, outside) / 2**60):
             middle = (inside + outside) // 2 if whole else (inside + outside) / 2
-            inside, outside = (middle, outside) if meets(middle) == answer else (inside, middle)
+            inside, outside = (middle, outside) if ask(middle) == answer else (inside, middle)
         return inside
 
     def points() -> Iterator[Expr]:
@@ -50,7 +50,8 @@ def solve(statement: Statement, values: Mapping[str, Expr], name: str, target: E
         yield grid[0]
         for left, right in pairwise(grid):
             if (meets(left) is None) != (meets(right) is None):
-                yield edge(left, right) if meets(right) is None else edge(right, left)
+                inside, outside = (left, right) if meets(right) is None else (right, left)
+                yield edge(inside, outside, lambda point: meets(point) is None)
             yield right
 
     allowed: list[Expr] = []

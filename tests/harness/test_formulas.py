@@ -32,6 +32,12 @@ def test_a_statement_that_makes_no_sense_is_refused(keywords, words):
         Statement(**{"at_most": x} | keywords)
 
 
+@pytest.mark.parametrize(("hypothesis", "target"), [(x >= Rational(5, 4), "13/10"), (x <= Rational(7, 4), "17/10")])
+def test_a_crossing_just_inside_the_hypotheses_is_found(hypothesis, target):
+    found = solve(Statement(at_most=x, assuming=hypothesis), {}, "x", Rational(target))
+    assert 0 <= Rational(target) - found < 1e-15
+
+
 def test_whole_numbers_are_solved_for_on_the_side_that_meets_the_target():
     assert solve(Statement(at_most=100 / n), {}, "n", number(9)) == 12
     assert solve(Statement(at_most=2 * n), {}, "n", number(23)) == 11
