@@ -54,8 +54,9 @@ class Guarantees:
         report = claims if isinstance(claims, Report) else run.verify(claims, **{**self._settings, **options})
         problems = list(self._surprises(report))
         if not self._renew and (comparison := comparing.compare(path, report)).exit_status:
+            renewal = [] if problems else ["If the change is meant, renew the baseline with: pytest --bounds-renew"]
             problems += [str(comparison), f"To see it: {shlex.join(['bounds', 'compare', str(path), str(self._out)])}"]
-            problems += ["If the change is meant, renew the baseline with: pytest --bounds-renew"]
+            problems += renewal
         if problems:
             self._fail(report, problems)
         if self._renew:

@@ -2,9 +2,11 @@
 
 import sysconfig
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import CodeType
+from typing import Any
 
 _NOT_THE_USERS = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
@@ -23,6 +25,16 @@ def is_users(file: str) -> bool:
     return not file.startswith(_NOT_THE_USERS)
 
 
+def file_of(code: CodeType, namespace: Mapping[str, Any]) -> str:
+    """A function that was sent to a worker has lost its file's name, but its module's names still hold it."""
+    return namespace.get("__file__", code.co_filename) if code.co_filename == "<dynamic-code>" else code.co_filename
+
+
+def lines_run(error: BaseException) -> list[tuple[str, int]]:
+    """The file and line of each call that the exception passed through, the innermost last."""
+    return [(file_of(frame.f_code, frame.f_globals), line) for frame, line in traceback.walk_tb(error.__traceback__)]
+
+
 @contextmanager
 def blame_user(doing: str) -> Iterator[None]:
     """Turn an exception that passed through a user's own code into an `InputError` that gives the line.
@@ -32,10 +44,9 @@ def blame_user(doing: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [(each.filename, each.lineno) for each in frames if is_users(each.filename)]
+        places = [place for place in lines_run(error) if is_users(place[0])]
         if isinstance(error, SyntaxError):
-            places.append((str(error.filename), error.lineno))
+            places.append((str(error.filename), error.lineno or 0))
         if not places and not isinstance(error, InputError):
             raise
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "

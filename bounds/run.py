@@ -82,11 +82,13 @@ def verify(
         options += ["--model", user_model.file, "--horizon", str(user_model.horizon)] if user_model.file else []
         options += [word for role, heading in (columns or {}).items() for word in ("--column", f"{role}={heading}")]
     check_roles(parts, plugins)
+    ours = built_in()
+    notices += _reminders([part for part in parts if isinstance(part, Claim) and part not in ours], plugins)
 
     scripts = [each.origin for each in plugins.all if isinstance(each.origin, Script)]
     # An object from Python may depend on anything in memory, so there is no telling whether it has changed.
     from_files = all(each.typed for each in plugins.all) and all(
-        isinstance(each, str) or each in built_in() for each in claims
+        isinstance(each, str) or each in ours for each in claims
     )
     saved = None
     if out is not None and from_files:
@@ -185,6 +187,15 @@ def _laying_blame(parts: Sequence[Part], plugins: Plugins, model: UserModel | No
         if suspects or model or isinstance(error, WorkerError):
             raise
         raise RuntimeError(f"a built-in case could not be run: {error}") from error
+
+
+def _reminders(theirs: Sequence[Claim], plugins: Plugins) -> Iterator[str]:
+    """For a user's own claims, which are easily run with less than was meant."""
+    for claim in {claim.id: claim for claim in theirs}.values():
+        if claim.roles and not plugins.taking(claim.roles):
+            yield f"With no --use, {claim.id} judges our own {' and '.join(claim.roles)}."
+        if claim.over is not None and not claim.cases:
+            yield f"{claim.id} is tried on a few random instances; `bounds search` looks much harder."
 
 
 def _check_arguments(profile: str, seed: int, workers: int | None, scheduler: str | None) -> None:

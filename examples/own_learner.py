@@ -42,6 +42,8 @@ def arms(*means):
 
 @bounds.claim(
     "my.regret",
+    title="UCB's regret, in reward per step",
+    quantity=r"\text{regret}",
     at_most=sympy.sqrt(A * T * sympy.log(T)),
     failure_probability=0.25,
     symbols=lambda run: {A: run.world.models.n_actions, T: run.episodes},

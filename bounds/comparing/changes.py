@@ -61,7 +61,8 @@ class Comparison:
         said = f"Compared the verdicts of {self.n_cases} cases and {len(self.shifts) - len(sampled)} exact values, "
         said += f"where a change of 2% shows, and {len(sampled)} sampled metrics"
         if factors:
-            said += f", where it takes {median(factors):.0%} typically and {factors[-1]:.0%} at most"
+            said += f", where the least rise that would show is typically {median(factors):.0%}"
+            said += f" ({factors[-1]:.0%} in the least sensitive)" * (len(factors) > 1)
         if rest := len(sampled) - len(factors):
             said += f"; {rest} of these are nearly always 0, and show only new failures"
         return f"{said}."
@@ -107,8 +108,9 @@ def _noise(case: CaseResult) -> float:
     return min(max(1e-9 * abs(case.bound or 0), 1e-12), 1e-6)
 
 
-def _failure(claim: StoredClaim) -> str:
-    return f"{' with '.join(claim.plugins)} does not meet this guarantee" if claim.plugins else "refuted"
+def _failure(claim: StoredClaim, case: CaseResult) -> str:
+    """A plug-in's reason already opens with its name."""
+    return case.reason if claim.plugins else f"refuted. {case.reason}"
 
 
 def _is_erratum(claim: StoredClaim, case: CaseResult) -> bool:
@@ -119,7 +121,7 @@ def _additions(id: str, old: StoredClaim | None, new: StoredClaim) -> Iterator[C
     added = [case for name, case in new.cases.items() if old is None or name not in old.cases]
     for case in added:
         if case.verdict == Verdict.REFUTED and not _is_erratum(new, case):
-            yield Change(REGRESSION, id, case.name, f"new, and {_failure(new)}. {case.reason}")
+            yield Change(REGRESSION, id, case.name, f"new, and {_failure(new, case)}")
         elif old is not None:
             yield Change(NOTE, id, case.name, "new, so there is nothing to compare it with")
     if old is None:
@@ -145,7 +147,7 @@ def _verdict_changes(id: str, claim: StoredClaim, old: CaseResult, new: CaseResu
     if new.suspect and not old.suspect:
         yield Change(REGRESSION, id, new.name, f"was {was}. {new.reason}")
     elif now == Verdict.REFUTED != was and not erratum:
-        yield Change(REGRESSION, id, new.name, f"was {was}; now {_failure(claim)}. {new.reason}")
+        yield Change(REGRESSION, id, new.name, f"was {was}; now {_failure(claim, new)}")
     elif was != now and not old.excused and not (redrawn and new.expected is None and was != Verdict.REFUTED):
         if was == Verdict.REFUTED and new.expected == Verdict.REFUTED:
             kind = REGRESSION  # an erratum no longer reproduces

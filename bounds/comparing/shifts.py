@@ -24,7 +24,7 @@ def is_material(before: float, after: float, noise: float = _ROUNDING) -> bool:
 
 
 def percent(share: float) -> str:
-    return f"{share:+.1%}" if abs(share) < 100 else f"{share * 100:+.3g}%"
+    return f"{share:+.1%}" if abs(share) < 100 else f"{share:+.3g} times"
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,8 @@ def read_report(source: Report | str | Path, called: str) -> StoredReport:
         name, data = called, source.to_dict()
     elif isinstance(source, str | Path):
         path = Path(source, "report.json") if Path(source).is_dir() else Path(source)
+        if path.suffix in (".html", ".md", ".csv"):
+            raise InputError(f"{path}: give the report.json beside it, or its folder")
         name, data = str(path), read_versioned(path, "report", REPORT_FORMAT)
     else:
         raise InputError(f"{called} must be a report, its file or its folder, not {source!r:.60}")

@@ -13,6 +13,13 @@ import cmdp
 from bounds.instances.lemmas import row_distance
 from cmdp.arrays import BoolArray, FloatArray, IntArray
 
+MAX_STEPS = 10_000_000  # in one episode
+
+
+def _check_steps(steps: int) -> None:
+    if steps > MAX_STEPS:
+        raise cmdp.ModelError(f"an episode would take {steps:,} steps; the limit is {MAX_STEPS:,}")
+
 
 def unpaid(transitions: Any, initial: Any = None) -> cmdp.CMDP:
     """Contexts whose actions pay nothing. They start in state 0 unless told otherwise."""
@@ -34,6 +41,9 @@ class Logs:
     _: KW_ONLY
     threshold: float = 0.5
     delta: float = 0.25
+
+    def __post_init__(self) -> None:
+        _check_steps(self.length)
 
     @property
     def labels(self) -> IntArray:
@@ -63,6 +73,9 @@ class Exploration:
     visits: int = 0
     repeats: int = 1
 
+    def __post_init__(self) -> None:
+        _check_steps(self.steps)
+
     @property
     def distance(self) -> Any:
         """The largest L1 distance between a row and its estimate."""
@@ -83,6 +96,8 @@ class Play(Exploration):
     wrong: cmdp.CMDP | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_steps(self.length)
         if self.failure and self.wrong is None:
             raise cmdp.ModelError("a clustering that can fail needs the wrong models that it then gives")
 

@@ -2,14 +2,13 @@
 
 import functools
 import inspect
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bounds.errors import InputError, is_users
+from bounds.errors import InputError, file_of, is_users, lines_run
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,7 @@ class Guard:
     def fault(self, what: str, culprit: Any = None, error: BaseException | None = None) -> InputError:
         """It names the last line run in the plug-in's own file; without one, the line that defines the culprit."""
         place = _defined_at(culprit) or _defined_at(self.function)
-        frames = traceback.extract_tb(error.__traceback__) if error else []
-        lines = [(each.filename, each.lineno or 0) for each in frames]
+        lines = lines_run(error) if error else []
         own = [line for line in lines if place and line[0] == place[0]] or [each for each in lines if is_users(each[0])]
         place = own[-1] if own else place
         return InputError(f"the {self.role} {self.name} {what}" + (" ({}, line {})".format(*place) if place else ""))
@@ -57,5 +55,5 @@ def _defined_at(function: Any) -> tuple[str, int] | None:
         return _defined_at(function.func)
     kind = function if isinstance(function, type) else type(function)
     candidates = [function, *(getattr(kind, name, None) for name in ("__call__", "__init__")), *vars(kind).values()]
-    codes = (getattr(each, "__code__", None) for each in candidates)
-    return next(((code.co_filename, code.co_firstlineno) for code in codes if code), None)
+    defined = (each for each in candidates if inspect.isfunction(each) or inspect.ismethod(each))
+    return next(((file_of(each.__code__, each.__globals__), each.__code__.co_firstlineno) for each in defined), None)

@@ -18,6 +18,7 @@ from bounds.records import CaseResult, Chart, ClaimResult, Growth
 from bounds.report.drawing import BOUND, BROKEN, FAINT, MEASURED, WIDTH, Drawing, draw, legend, panels, plain_ticks
 
 _MOST_ROWS = 60
+_MOST_CURVES = 8
 _FORMULA = "bound, with any hidden constant as 1"
 _FAR = 1e100  # anything beyond is drawn here
 
@@ -33,6 +34,11 @@ def figures_of(claim: ClaimResult) -> list[Drawing]:
     if sweeps := [sweep for sweep in claim.growth if sweep.fitted is not None]:
         caption = "Growth of the measurement and of the bound, on logarithmic axes."
         drawings.append(draw(f"{claim.id}-growth", caption, partial(_growth, sweeps)))
+    if curved := [case for case in claim.cases if {"episodes", "mistakes", "regret"} <= case.curve.keys()][
+        :_MOST_CURVES
+    ]:
+        caption = "Mistakes and regret so far, as means over the trials. Regret adds up gaps in the reward per step."
+        drawings.append(draw(f"{claim.id}-curves", caption, partial(_curves, curved[:_MOST_CURVES])))
     for number, chart in enumerate(claim.charts, start=1):
         caption = f"{chart.caption} An illustration, with no bearing on the verdict."
         drawings.append(draw(f"{claim.id}-chart{number}", caption, partial(_chart, chart)))
@@ -86,7 +92,8 @@ def _part(axes: Axes, cases: Sequence[CaseResult]) -> None:
     for row, label in enumerate(map(_label, cases)):  # far cheaper than ticks
         axes.text(-0.012, row, label, ha="right", va="center", transform=axes.get_yaxis_transform())
     axes.set(yticks=[], ylim=(len(cases) - 0.3, -0.7), ylabel="case")
-    quantity = f"{shortened(cases[0].part, 40)}: the quantity".removeprefix(": ")
+    name = next((case.metrics[0].name for case in cases if case.metrics), "quantity")
+    quantity = f"{shortened(cases[0].part, 40)}: the {shortened(name, 40)}".removeprefix(": ")
     axes.set_xlabel(quantity + " (logarithmic scale)" * (axes.get_xscale() != "linear"))
 
 
@@ -137,6 +144,18 @@ def _growth(sweeps: Sequence[Growth]) -> Figure:
         if len(sweep.sizes) <= 6:
             axes.set_xticks(sweep.sizes, [figure(float(f"{size:.3g}")) for size in sweep.sizes])
     legend(each[0])
+    return drawn
+
+
+def _curves(cases: Sequence[CaseResult]) -> Figure:
+    labels = [shortened(case.name.removeprefix(f"{case.part}: "), 40) for case in cases]
+    drawn, each = panels(2, 1.5, right=0.7 + _inches(labels))
+    for axes, name in zip(each, ("mistakes", "regret"), strict=True):
+        for case, marker in zip(cases, cycle("osD^vP")):
+            axes.plot(case.curve["episodes"], _floats(case.curve[name]), marker=marker, markersize=3, markevery=3)
+        axes.set(xscale="log", xlabel="episodes", ylabel=name)
+        plain_ticks(axes.xaxis)
+    each[0].legend(each[0].lines, labels, loc="upper left", bbox_to_anchor=(1, 1))
     return drawn
 
 

@@ -46,7 +46,7 @@ def read_numbers(table: Table, names: Sequence[str]) -> dict[str, FloatArray]:
     for name, column in texts.items():
         values = np.fromiter((number(name, code, text) for code, text in enumerate(column)), float, len(column))
         if not (finite := np.isfinite(values)).all():
-            raise table.cell_error(name, int(finite.argmin()), "is not a finite number")
+            raise table.cell_error(name, int(finite.argmin()), "is not a finite number without a unit or currency")
         columns[name] = values[table.columns[name].codes]
     return columns
 

@@ -159,7 +159,7 @@ def test_the_command_writes_its_pages_with_names_as_text(cli, tmp_path):
 
     old, new = store(named(1), tmp_path / "old.json"), store(named(2), tmp_path / "new.json")
     ran = cli("compare", old, new, "--out", "pages")
-    assert (ran.status, "1 regression." in ran.out, "where it takes" in ran.out) == (1, True, True)
+    assert (ran.status, "1 regression." in ran.out, "least rise that would show" in ran.out) == (1, True, True)
     assert "<script>" not in (tmp_path / "pages/comparison.html").read_text()
     assert r"\<script\>\|\$x\_1\$" in (tmp_path / "pages/comparison.md").read_text()
     assert len(list((tmp_path / "pages/figures").glob("*.svg"))) == 2
