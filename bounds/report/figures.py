@@ -34,9 +34,7 @@ def figures_of(claim: ClaimResult) -> list[Drawing]:
     if sweeps := [sweep for sweep in claim.growth if sweep.fitted is not None]:
         caption = "Growth of the measurement and of the bound, on logarithmic axes."
         drawings.append(draw(f"{claim.id}-growth", caption, partial(_growth, sweeps)))
-    if curved := [case for case in claim.cases if {"episodes", "mistakes", "regret"} <= case.curve.keys()][
-        :_MOST_CURVES
-    ]:
+    if curved := [case for case in claim.cases if {"episodes", "mistakes", "regret"} <= case.curve.keys()]:
         caption = "Mistakes and regret so far, as means over the trials. Regret adds up gaps in the reward per step."
         drawings.append(draw(f"{claim.id}-curves", caption, partial(_curves, curved[:_MOST_CURVES])))
     for number, chart in enumerate(claim.charts, start=1):

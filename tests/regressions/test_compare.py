@@ -8,6 +8,7 @@ import sympy
 
 import bounds
 from bounds import Case, Measured
+from tests.support import ROOT
 
 
 def run(scale=1.0, seed=0, trials=64, bound=1000, size=100, **details):
@@ -142,6 +143,12 @@ def test_reports_without_measurements_do_not_pass():
     report = exact(1)
     bare = replace(report["my.value"], cases=(replace(report["my.value"].cases[0], instance=None, metrics=()),))
     assert said(*[replace(report, claims=(bare,))] * 2)[0] == 3
+
+
+def test_a_report_of_format_1_still_serves_as_a_baseline():
+    frozen = ROOT / "tests/frozen/report-1.json"
+    assert len(bounds.compare(frozen, run(seed=1)).shifts) == 2
+    assert [said(frozen, run(scale, seed=1))[0] for scale in (1, 1.1)] == [0, 1]
 
 
 def store(report, path):
