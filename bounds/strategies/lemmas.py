@@ -60,7 +60,7 @@ def draws(draw: st.DrawFn, *, watched: bool = False) -> Draws:
 @st.composite
 def visits(draw: st.DrawFn, *, watched: bool = False) -> Visits:
     """A state and action that episodes of a policy keep visiting, and as many visits as make the bound about 1/4."""
-    mdp = draw(mdps())
+    mdp = draw(mdps(min_states=2))  # with one, the explicit bound is 0, which no number of trials can confirm
     policy = draw(policies(mdp, draw(st.integers(1, 6))))
     state = int(mdp.initial.argmax())
     action = int(policy[0, state].argmax() if policy.ndim == 3 else policy[0, state])

@@ -11,7 +11,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -304,7 +304,9 @@ def test_a_dask_worker_may_be_killed_mid_run(job, expected, cluster, monkeypatch
 @pytest.mark.parametrize("stop", ["kill", "Ctrl-C"])
 def test_a_stopped_run_leaves_no_worker_and_resumes_on_other_workers(cli, job, expected, stop):
     job.write("gate", "")
-    run = start("bounds", *job.arguments, "--workers", 2, stderr=subprocess.PIPE, start_new_session=True)
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job would ignore Ctrl-C
+    options = {"stderr": subprocess.PIPE, "start_new_session": True, "preexec_fn": listen}
+    run = start("bounds", *job.arguments, "--workers", 2, **options)
     try:
         until(lambda: len(job.calls()) >= 100 and any(b"\n" in file.read_bytes() for file in job.saved()))
         children = psutil.Process(run.pid).children(recursive=True)

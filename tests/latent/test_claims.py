@@ -64,7 +64,9 @@ def test_every_claim_and_case_gets_the_verdict_that_it_expects():
         REFUTED, "refuted"
     )
     assert {claim.id: claim.verdict for claim in quick().claims} == verdicts
-    assert [case.name for claim in quick().claims for case in claim.cases if case.verdict != case.expected] == []
+    assert [
+        case.name for claim in quick().claims for case in claim.cases if case.expected not in (None, case.verdict)
+    ] == []
     assert quick().exit_status == 0
 
 

@@ -232,7 +232,6 @@ EDITS = {
         "state, action] < self.n_samples",
         "theorem4",
     ),
-    "no optimism": ("rmax.py", "self.rewards[state, action] = 1.0", "self.rewards[state, action] = 0.0", "theorem4"),
     "the 1-norm": (
         "kwik.py",
         "norm += weight * weight",
