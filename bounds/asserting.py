@@ -37,7 +37,7 @@ class Guarantees:
     def verify(self, claims: Claims = (), **options: Any) -> Report:
         """Fail unless each claim gets the verdict that is expected of it."""
         __tracebackhide__ = True
-        report = run.verify(claims, **{**self._settings, **options})
+        report = self._run(claims, options)
         if report.exit_status:
             self._fail(report, list(self._surprises(report)))
         return report
@@ -51,7 +51,7 @@ class Guarantees:
         path = self._home / baseline
         if not self._renew and not path.exists():
             pytest.fail(f"There is no baseline {path}. Write it with: pytest --bounds-renew", pytrace=False)
-        report = claims if isinstance(claims, Report) else run.verify(claims, **{**self._settings, **options})
+        report = claims if isinstance(claims, Report) else self._run(claims, options)
         problems = list(self._surprises(report))
         if not self._renew and (comparison := comparing.compare(path, report)).exit_status:
             renewal = [] if problems else ["If the change is meant, renew the baseline with: pytest --bounds-renew"]
@@ -64,6 +64,10 @@ class Guarantees:
             content["claims"] = [{**claim, "charts": [], "growth": []} for claim in content["claims"]]
             write_files(path.parent, {path.name: json_text(content)})
         return report
+
+    def _run(self, claims: Claims, options: Mapping[str, Any]) -> Report:
+        cluster = {"workers": None} if options.get("scheduler") else {}
+        return run.verify(claims, **{**self._settings, **cluster, **options})
 
     def _fail(self, report: Report, problems: list[str]) -> None:
         from bounds.report import write_report  # imports matplotlib

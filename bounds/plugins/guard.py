@@ -55,5 +55,5 @@ def _defined_at(function: Any) -> tuple[str, int] | None:
         return _defined_at(function.func)
     kind = function if isinstance(function, type) else type(function)
     candidates = [function, *(getattr(kind, name, None) for name in ("__call__", "__init__")), *vars(kind).values()]
-    defined = (each for each in candidates if inspect.isfunction(each) or inspect.ismethod(each))
+    defined = filter(inspect.isfunction, (getattr(each, "__func__", each) for each in candidates))
     return next(((file_of(each.__code__, each.__globals__), each.__code__.co_firstlineno) for each in defined), None)
