@@ -1,7 +1,6 @@
 """Writing outputs so that a failure half way loses nothing."""
 
 import json
-import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,9 +36,18 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def json_text(data: Any) -> str:
-    """Strict JSON: NaN and infinity are errors. A list or an object with none inside it takes one line."""
-    text = json.dumps(data, indent=1, allow_nan=False)
-    return re.sub(r"[\[{]\n(?:.*[^\[{\n]\n)*? *[\]}]", lambda flat: re.sub(r"\n *", "", flat[0]), text) + "\n"
+    """Strict JSON: NaN and infinity are errors. What is flat, or as deep as a report's case, takes one line."""
+    return _laid_out(data, 0) + "\n"
+
+
+def _laid_out(value: Any, depth: int) -> str:
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    if depth == 4 or not any(isinstance(each, dict | list | tuple) for each in members):
+        return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    keys = [f"{json.dumps(str(key))}: " for key in value] if isinstance(value, dict) else [""] * len(value)
+    lines = (f"{' ' * (depth + 1)}{key}{_laid_out(each, depth + 1)}" for key, each in zip(keys, members, strict=True))
+    opening, closing = ("{", "}") if isinstance(value, dict) else ("[", "]")
+    return f"{opening}\n" + ",\n".join(lines) + f"\n{' ' * depth}{closing}"
 
 
 def read_versioned(path: Path, what: str, newest: int) -> dict[str, Any]:
