@@ -1,8 +1,8 @@
 """`verify` and `check`: from claims to their verdicts."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ from bounds.engine.run.stages import BATCH_SECONDS
 from bounds.engine.run.trials import Job
 from bounds.engine.verdicts.cases import case_result
 from bounds.engine.verdicts.claims import sum_up
-from bounds.engine.verdicts.rates import without_refutation
+from bounds.engine.verdicts.rates import proof_case, without_refutation
 from bounds.output.folder import REPORT, check_folder
 
 _FEW_PARTS = 5  # so many exact built-in parts are decided in about the time that a worker takes to start
@@ -236,7 +236,7 @@ def _useful_workers(plan: _Plan) -> int:
 
 
 def _checkpoint(plan: _Plan, folder: Path | None) -> SavedTrials | None:
-    """None if there is nowhere to save trials, or no telling later whether their code has changed."""
+    """None if there is nowhere to save work, or no telling later whether its code has changed."""
     if folder is None or not plan.from_files:
         return None
     command = [part.label for part in plan.parts], plan.options
@@ -252,10 +252,10 @@ def _run(plan: _Plan, pool: Workers, saved: SavedTrials | None, *, progress: boo
     with running.attribute_errors(suspects, on_model=plan.model is not None):
         notices = plan.notices + running.resume(saved, jobs, pool)
         runs = running.run_with_progress(jobs, pool, saved, notices, shown=progress)
-        charts = {} if plan.model or plan.plugins else _charts(plan, pool)
-    findings = sum_up(plan.parts, runs, charts=charts, on_model=plan.model is not None, papers=papers(plan.parts))
+        charts, proofs = _charts_and_proofs(plan, pool)
+    findings = sum_up(plan.parts, runs, proofs=proofs, on_model=plan.model is not None, papers=papers(plan.parts))
     return Report(
-        claims=findings.claims,
+        claims=tuple(replace(claim, charts=tuple(charts.get(claim.id, ()))) for claim in findings.claims),
         counterexamples=findings.counterexamples,
         model=plan.model.summary() if plan.model else None,
         plugins=plan.plugins.names,
@@ -269,33 +269,43 @@ def _cases(plan: _Plan, pool: Workers) -> dict[Claim, list[Case]]:
     if plan.model:
         return {claim: model_cases(claim, plan.model) for claim in plan.claims}
     profile, seed, ours = plan.options.profile, plan.options.seed, built_in(plan.parts)
-    cases = {claim: fixed_cases(claim, profile) for claim in plan.claims}
 
-    # Drawing is slow, so workers do it for the built-in claims. A user's strategy is never asked to be picklable.
-    shared = [claim for claim in cases if claim in ours and claim.over is not None]
-    tasks = [partial(_generated_for, claim.id, claim.part, profile, seed, alone=not cases[claim]) for claim in shared]
-    drawn = dict(zip(shared, pool.run(tasks), strict=True))
-    for claim, own in cases.items():
-        own += drawn[claim] if claim in drawn else generated_cases(claim, profile, seed, alone=not own)
-        if not own:
-            raise InputError(f"{claim.label} has nothing to be tried on; give it cases= or over=")
+    # Listing is slow, so workers do it for the built-in claims. A user's strategy is never asked to be picklable.
+    shared = [claim for claim in plan.claims if claim in ours]
+    tasks = [partial(_on_built_in, _all_cases, claim.id, claim.part, profile, seed) for claim in shared]
+    listed = dict(zip(shared, pool.run(tasks), strict=True))
+    return {claim: listed[claim] if claim in listed else _all_cases(claim, profile, seed) for claim in plan.claims}
+
+
+def _all_cases(claim: Claim, profile: str, seed: int) -> list[Case]:
+    cases = fixed_cases(claim, profile)
+    cases += generated_cases(claim, profile, seed, alone=not cases)
+    if not cases:
+        raise InputError(f"{claim.label} has nothing to be tried on; give it cases= or over=")
     return cases
 
 
-def _generated_for(id: str, part: str, profile: str, seed: int, *, alone: bool) -> list[Case]:
-    (claim,) = (each for each in built_in([id]) if (each.id, each.part) == (id, part))
-    assert isinstance(claim, Claim)
-    return generated_cases(claim, profile, seed, alone=alone)
+def _charts_and_proofs(plan: _Plan, pool: Workers) -> tuple[dict[str, list[Chart]], dict[Inequality, CaseResult]]:
+    """The charts by claim id, and the verdict on each built-in proof. They share a queue, so that no worker idles."""
+    illustrated = [] if plan.model or plan.plugins else plan.claims
+    studies = [(claim, study) for claim in illustrated for study in claim.studies]
+    ours = built_in(plan.parts)
+    argued = [part for part in plan.parts if part in ours and not isinstance(part, Claim)]
 
+    tasks: list[Callable[[], Any]] = [
+        partial(study, Job(claim, Case(study.__name__, None), plan.options.seed).instance_stream())
+        for claim, study in studies
+    ]
+    tasks += [partial(_on_built_in, proof_case, part.id, part.part) for part in argued]
+    results = list(pool.run(tasks))
 
-def _charts(plan: _Plan, pool: Workers) -> dict[str, list[Chart]]:
-    ids, tasks = [], []
-    for claim in plan.claims:
-        for study in claim.studies:
-            rng = Job(claim, Case(study.__name__, None), plan.options.seed).instance_stream()
-            ids.append(claim.id)
-            tasks.append(partial(study, rng))
     charts: dict[str, list[Chart]] = {}
-    for id, chart in zip(ids, pool.run(tasks), strict=True):
-        charts.setdefault(id, []).append(chart)
-    return charts
+    for (claim, _), chart in zip(studies, results[: len(studies)], strict=True):
+        charts.setdefault(claim.id, []).append(chart)
+    return charts, dict(zip(argued, results[len(studies) :], strict=True))
+
+
+def _on_built_in(function: Callable[..., Any], id: str, part: str, *arguments: Any) -> Any:
+    """Call `function` on a built-in part and these arguments. A worker has its own copy, so only the names travel."""
+    (found,) = (each for each in built_in([id]) if (each.id, each.part) == (id, part))
+    return function(found, *arguments)

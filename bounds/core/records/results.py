@@ -215,7 +215,7 @@ class ClaimResult:
     implied_constant: float | None
     parts: tuple[PartRecord, ...]
     growth: tuple[Growth, ...]
-    charts: tuple[Chart, ...]
+    charts: tuple[Chart, ...] = ()
     cases: tuple[CaseResult, ...]
     plugins: tuple[str, ...] = ()
     place: Place | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from bounds.core.claims.claim import Claim, Derivation, Inequality, RateClaim, by_id
 from bounds.core.claims.paper import Paper
-from bounds.core.records.results import CaseResult, Chart, ClaimResult, Growth
+from bounds.core.records.results import CaseResult, ClaimResult, Growth
 from bounds.core.stored.counterexamples import counterexample_path
 from bounds.core.verdicts import Verdict, combine
 from bounds.engine.verdicts import rates
@@ -39,14 +39,14 @@ def sum_up(
     parts: Sequence[Inequality],
     runs: Sequence[CaseRun],
     *,
-    charts: Mapping[str, Sequence[Chart]] | None = None,
+    proofs: Mapping[Inequality, CaseResult] | None = None,
     constants: Mapping[str, float] | None = None,
     on_model: bool = False,
     papers: Sequence[Paper] = (),
 ) -> Findings:
     """One result for each id among these parts, from the runs of all their cases.
 
-    charts: the illustrations of each claim, by its id.
+    proofs: the `proof_case` of each part that already has one. The others are checked here.
     constants: the hidden constant that a search measured, by id, in place of the one that the runs imply.
     on_model: the cases came from a user's model, so no verdict is expected of them.
     papers: those whose guides word the claims.
@@ -55,16 +55,14 @@ def sum_up(
     files: Files = {}
     for id, group in by_id(parts).items():
         wordings = [Wording.of(part, papers) for part in group]
-        results = [_part_result(wording, runs, on_model=on_model) for wording in wordings]
-        claims.append(_claim_result(wordings, results, (charts or {}).get(id, ()), (constants or {}).get(id)))
+        results = [_part_result(wording, runs, proofs or {}, on_model=on_model) for wording in wordings]
+        claims.append(_claim_result(wordings, results, (constants or {}).get(id)))
         for result in results:
             files.update(result.files)
     return Findings(tuple(claims), files)
 
 
-def _claim_result(
-    wordings: Sequence[Wording], results: Sequence[_PartResult], charts: Sequence[Chart], constant: float | None
-) -> ClaimResult:
+def _claim_result(wordings: Sequence[Wording], results: Sequence[_PartResult], constant: float | None) -> ClaimResult:
     parts = [wording.part for wording in wordings]
     cases = [case for result in results for case in result.cases]
     if constant is None:
@@ -79,7 +77,6 @@ def _claim_result(
         implied_constant=constant,
         parts=tuple(wording.record() for wording in wordings),
         growth=tuple(fit for result in results for fit in result.growth),
-        charts=tuple(charts),
         cases=tuple(cases),
         plugins=tuple(dict.fromkeys(name for result in results for name in result.plugins)),
         place=wordings[0].place(),
@@ -87,14 +84,17 @@ def _claim_result(
     )
 
 
-def _part_result(wording: Wording, runs: Sequence[CaseRun], *, on_model: bool) -> _PartResult:
+def _part_result(
+    wording: Wording, runs: Sequence[CaseRun], proofs: Mapping[Inequality, CaseResult], *, on_model: bool
+) -> _PartResult:
     part = wording.part
     if isinstance(part, Claim):
         return _measured_part(part, [run for run in runs if run.job.claim is part], wording)
     if isinstance(part, RateClaim):
-        return _rate_part(part, [run for run in runs if run.job.claim.id == part.explicit.id], on_model=on_model)
+        explicit_runs = [run for run in runs if run.job.claim.id == part.explicit.id]
+        return _rate_part(part, explicit_runs, proofs.get(part), on_model=on_model)
     assert isinstance(part, Derivation)
-    return _PartResult([rates.proof_case(part)])
+    return _PartResult([proofs.get(part) or rates.proof_case(part)])
 
 
 def _measured_part(claim: Claim, runs: Sequence[CaseRun], wording: Wording) -> _PartResult:
@@ -126,11 +126,13 @@ def _measured_part(claim: Claim, runs: Sequence[CaseRun], wording: Wording) -> _
     return _PartResult(cases, growth_fits(claim, runs), files, plugins=plugins)
 
 
-def _rate_part(claim: RateClaim, explicit_runs: Sequence[CaseRun], *, on_model: bool) -> _PartResult:
+def _rate_part(
+    claim: RateClaim, explicit_runs: Sequence[CaseRun], proof: CaseResult | None, *, on_model: bool
+) -> _PartResult:
     """`explicit_runs` are those of every part of the explicit version."""
     own = [run for run in explicit_runs if run.job.claim is claim.explicit]
     constant = rates.implied_constant(claim, own)
     cases = [rates.explicit_case(claim, explicit_runs, constant, expected=None if on_model else Verdict.HOLDS)]
     if cases[0].verdict.could_fail:
-        cases.append(rates.proof_case(claim))
+        cases.append(proof or rates.proof_case(claim))
     return _PartResult(cases, growth_fits(claim, own), implied_constant=constant)
