@@ -120,8 +120,9 @@ def distances(counts: IntArray, models: FloatArray) -> FloatArray:
     seen = _seen(counts, models)
     if len(seen.counts) == 0:
         return np.zeros(len(models))
-    frequencies = seen.counts / np.bincount(seen.pairs, seen.counts)[seen.pairs]
-    row_starts = np.flatnonzero(np.diff(seen.pairs, prepend=-1))
+    visits = np.bincount(seen.pairs, seen.counts)
+    frequencies = seen.counts / visits[seen.pairs]
+    row_starts = seen.pairs.searchsorted(visits.nonzero()[0])
     overlaps = np.add.reduceat(np.minimum(seen.chances, frequencies), row_starts, axis=1)  # [context, visited row]
     return 2 - 2 * overlaps.min(axis=1)
 

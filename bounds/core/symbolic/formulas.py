@@ -109,6 +109,8 @@ def is_finite(value: Expr | float) -> bool:
     """Whether this is a finite real number."""
     if isinstance(value, float):
         return math.isfinite(value)
+    if isinstance(value, sympy.Rational):
+        return True
     approximate = value.evalf(5) if isinstance(value, Expr) else sympy.nan
     return bool(approximate.is_Number and approximate.is_finite)
 

@@ -49,7 +49,10 @@ def is_vacuous(bound: Any, within: tuple[Any, Any], failure_probability: Any, *,
     if sign(room) <= 0:
         return True
     # A bound made of floats can miss the end of the range by its last digits.
-    return end != 0 and is_finite(end) and sign(abs(bound / end - 1) - ABSOLUTE_ROUNDING) < 0
+    if end == 0 or not is_finite(end):
+        return False
+    miss = bound / end - 1
+    return sign(miss + ABSOLUTE_ROUNDING) > 0 > sign(miss - ABSOLUTE_ROUNDING)  # SymPy's `abs` is far slower
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,8 +182,8 @@ class Statement:
             return self.failure_probability
         return self.at_least if self.is_lower else self.at_most
 
-    @property
-    def symbols(self) -> dict[str, sympy.Symbol]:
+    @cached_property
+    def symbols(self) -> Mapping[str, sympy.Symbol]:
         """Every symbol that a case must give a value for, by name."""
         chance = () if self.failure_probability is None else (self.failure_probability,)
         return symbols_of(self.bound, *chance, *self.within, *self.assuming.values())

@@ -4,6 +4,7 @@ import hashlib
 import platform
 import sys
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -92,23 +93,27 @@ class _Seen:
 
 _seen: dict[str, _Seen] = {}
 _last_look = time.time()
+_last_imported: Mapping[str, object] = {}
+_last_found: list[str] = []
 
 
 def users_modules() -> dict[str, Source]:
     """The imported modules that are neither ours nor a library's, by name."""
-    global _last_look
-    now = time.time()
+    global _last_look, _last_imported, _last_found
+    now, imported = time.time(), sys.modules.copy()
+    # There are thousands. With no import since the last look, all that can matter is a reload of one of the user's.
+    names = list(_last_found if imported == _last_imported else imported)
     found = {}
-    for name, module in sys.modules.copy().items():
+    for name in names:
         try:
-            spec = object.__getattribute__(module, "__spec__")  # plain access would load a lazy module
+            spec = object.__getattribute__(imported[name], "__spec__")  # plain access would load a lazy module
         except AttributeError:
             continue
         if name not in _seen or _seen[name].spec is not spec:
             _seen[name] = _Seen(spec, _source_of(name, spec))
         if source := _seen[name].source:
             found[name] = source
-    _last_look = now
+    _last_look, _last_imported, _last_found = now, imported, list(found)
     return found
 
 

@@ -1,11 +1,13 @@
 """What a worker's process does with a task."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from bounds.engine.parallel.pickling import pack, unpack
 from bounds.engine.parallel.project import working_in
@@ -15,7 +17,7 @@ __all__ = ["ONE_THREAD", "identity", "on_one_thread", "perform"]
 
 Result = TypeVar("Result")
 
-# These reach the libraries that are not loaded yet, which `threadpool_limits` cannot.
+# These reach the libraries that are not loaded yet, which threadpoolctl cannot.
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -30,8 +32,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def on_one_thread(task: Callable[[], Result]) -> Result:
     """The task's result. BLAS gets one thread wherever a task runs, so that sums keep their order."""
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return task()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries takes longer than many tasks do, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 def perform(sender: dict[str, str], project: bytes, task: bytes) -> bytes:

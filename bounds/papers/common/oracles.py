@@ -16,13 +16,15 @@ def optimal_totals(
     transitions: [state, action, next_state], in floats or in fractions.
     rewards: [state, action]. Negate them and the result for the least reward.
     available: [state, action], if some states lack some actions.
+
+    Several problems can share the loop. With rewards[..., state, action], the result is [step, ..., state].
     """
-    totals = np.zeros((horizon + 1, len(rewards)), dtype=transitions.dtype)
+    totals = np.zeros((horizon + 1, *rewards.shape[:-1]), dtype=transitions.dtype)
     for step in reversed(range(horizon)):
-        action_values = rewards + transitions @ totals[step + 1]
+        action_values = rewards + (transitions @ totals[step + 1, ..., None, :, None])[..., 0]
         if available is not None:
             action_values = np.where(available, action_values, -np.inf)
-        totals[step] = action_values.max(axis=1)
+        totals[step] = action_values.max(axis=-1)
     return totals
 
 

@@ -48,10 +48,19 @@ class Values:
 
 def values(transitions: FloatArray, rewards: FloatArray, length: int) -> Values:
     """The totals over `length` steps of transitions[state, action, next_state] and rewards[state, action]."""
-    best = optimal_totals(transitions, rewards, length)
-    worst = -optimal_totals(transitions, -rewards, length)
-    onward = (transitions @ best[1:, None, :, None])[..., 0]  # [step, state, action]
-    return Values(best, worst, best[:-1, :, None] - (rewards + onward))
+    (totals,) = _values_of_each(transitions[None], rewards[None], length)
+    return totals
+
+
+def _values_of_each(transitions: FloatArray, rewards: FloatArray, length: int) -> list[Values]:
+    """The same with a first axis for the context. Every context's best and worst totals come from one induction."""
+    totals = optimal_totals(transitions, np.stack([rewards, -rewards]), length)  # [step, sign, context, state]
+    found = []
+    for context in range(len(transitions)):
+        best, worst = totals[:, 0, context].copy(), -totals[:, 1, context]
+        onward = (transitions[context] @ best[1:, None, :, None])[..., 0]  # [step, state, action]
+        found.append(Values(best, worst, best[:-1, :, None] - (rewards[context] + onward)))
+    return found
 
 
 def expected_sum(transitions: FloatArray, weights: FloatArray, costs: FloatArray) -> FloatArray:
@@ -111,7 +120,7 @@ class _ByContent:
 @lru_cache(maxsize=1)
 def _true_values(key: _ByContent, length: int) -> list[Values]:
     """Each batch of trials gets its own copy of an instance, and a long episode's values cost more than the batch."""
-    return [values(mdp.transitions, mdp.rewards, length) for mdp in key.model]
+    return _values_of_each(key.model.transitions, key.model.rewards, length)
 
 
 def regret_symbols(instance: Episodes) -> dict[Any, Any]:
