@@ -15,9 +15,11 @@ from bounds.core.text import printable
 from bounds.engine.parallel.checkpoint import SavedTrials
 from bounds.engine.parallel.pool import WorkerDiedError, WorkerError, Workers
 from bounds.engine.parallel.versions import versions
-from bounds.engine.run.scheduler import checkpoint_is_valid, run_cases
+from bounds.engine.run.resuming import checkpoint_is_valid
+from bounds.engine.run.scheduler import run_cases
 from bounds.engine.run.trials import Job
 from bounds.engine.verdicts.decision import CaseRun
+from cmdp.io.wording import counted
 
 MAX_WORKERS = 512
 
@@ -33,14 +35,15 @@ def check_workers(workers: int | None, scheduler: str | None) -> None:
 
 
 def resume(saved: SavedTrials | None, jobs: Sequence[Job], pool: Workers) -> list[str]:
-    """Drop the saved trials unless they are still those of these jobs. Gives a notice if any are kept."""
-    if saved is None or not saved.trials:
+    """Drop the saved work unless it is still that of these jobs. Gives a notice if any is kept."""
+    if saved is None or not (saved.trials or saved.outcomes):
         return []
     if not checkpoint_is_valid(saved, jobs, pool):
         saved.remove()
         return []
     count = sum(len(trials) for trials in saved.trials.values())
-    return [f"Resuming an interrupted run, which saved {count:,} trials."]
+    exact = f" and {counted(len(saved.outcomes), 'exact case')}" if saved.outcomes else ""
+    return [f"Resuming an interrupted run, which saved {count:,} trials{exact}."]
 
 
 def notify(notices: Iterable[str]) -> None:

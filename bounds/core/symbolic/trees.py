@@ -1,4 +1,4 @@
-"""Statements as JSON trees, so that reading one back never parses or runs text."""
+"""Statements and formulas as JSON trees, so that reading one back never parses or runs text."""
 
 from typing import Any
 
@@ -24,9 +24,9 @@ _FORMULAS = ("at_most", "at_least", "failure_probability")
 def statement_tree(statement: Statement) -> dict[str, Any]:
     """The mathematical content of a statement, without its prose."""
     return {
-        **{name: _tree(getattr(statement, name)) for name in _FORMULAS if getattr(statement, name) is not None},
-        "assuming": {name: _tree(condition) for name, condition in statement.assuming.items()},
-        "within": [_tree(end) for end in statement.within],
+        **{name: formula_tree(given) for name in _FORMULAS if (given := getattr(statement, name)) is not None},
+        "assuming": {name: formula_tree(condition) for name, condition in statement.assuming.items()},
+        "within": [formula_tree(end) for end in statement.within],
         "in_expectation": statement.in_expectation,
     }
 
@@ -35,14 +35,15 @@ def statement_from_tree(tree: dict[str, Any]) -> Statement:
     """The statement that `statement_tree` gave this tree for."""
     low, high = tree["within"]
     return Statement(
-        **{name: _expression(tree[name]) for name in _FORMULAS if name in tree},
-        assuming={name: _expression(condition) for name, condition in tree["assuming"].items()},
-        within=(_expression(low), _expression(high)),
+        **{name: formula_from_tree(tree[name]) for name in _FORMULAS if name in tree},
+        assuming={name: formula_from_tree(condition) for name, condition in tree["assuming"].items()},
+        within=(formula_from_tree(low), formula_from_tree(high)),
         in_expectation=bool(tree["in_expectation"]),
     )
 
 
-def _tree(expression: Expr) -> list[Any]:
+def formula_tree(expression: Expr) -> list[Any]:
+    """A formula as nested lists, each of which starts with the name of its operation."""
     if expression.is_Symbol:
         return ["Symbol", expression.name]
     if expression.is_Rational:
@@ -50,10 +51,11 @@ def _tree(expression: Expr) -> list[Any]:
     if not expression.args:
         return ["Constant", str(expression)]
     name = "Tuple" if isinstance(expression, sympy.Tuple) else type(expression).__name__
-    return [name, *map(_tree, expression.args)]
+    return [name, *map(formula_tree, expression.args)]
 
 
-def _expression(tree: list[Any]) -> Expr:
+def formula_from_tree(tree: list[Any]) -> Expr:
+    """The formula that `formula_tree` gave this tree for. Only the usual operations and constants are read."""
     match tree:
         case ["Symbol", str(name)]:
             return sympy.Symbol(name)
@@ -62,7 +64,7 @@ def _expression(tree: list[Any]) -> Expr:
         case ["Constant", str(name)] if name in _CONSTANTS:
             return _CONSTANTS[name]
         case [str(name), *arguments] if name in _OPERATIONS:
-            return _OPERATIONS[name](*map(_expression, arguments), evaluate=False)
+            return _OPERATIONS[name](*map(formula_from_tree, arguments), evaluate=False)
         case [str(name), *arguments] if name in _CONTAINERS:
-            return _CONTAINERS[name](*map(_expression, arguments))
+            return _CONTAINERS[name](*map(formula_from_tree, arguments))
     raise InputError(f"a stored formula cannot use {str(tree)[:60]}; name the claim's own file with --claims")

@@ -1,6 +1,7 @@
-"""The finished trials of an unfinished run, on disk.
+"""The finished trials and exact cases of an unfinished run, on disk.
 
-Each run appends to a file of its own, one batch a line: the SHA-256 of the rest of the line, a space, and JSON.
+Each run appends to a file of its own, one batch or exact case a line: the SHA-256 of the rest of the line, a space,
+and JSON.
 """
 
 import json
@@ -53,7 +54,9 @@ def in_floats(trial: Measured) -> Measured:
 
 
 class SavedTrials:
-    """What a command has saved in the output folder `out`. `trials` has them by case, and then by number.
+    """What a command has saved in the output folder `out`.
+
+    `trials` has them by case, and then by number. `outcomes` has a text for each case that needed no sampling.
 
     command: what was asked for. Each command has files of its own.
     inputs: what else the trials depend on. Trials are read only if these, and all the code, are unchanged.
@@ -68,34 +71,36 @@ class SavedTrials:
         self._modules = module_digests()
         self._digest_on_disk = cache(file_digest)
         self.trials: dict[CaseKey, dict[int, Measured]] = {}
+        self.outcomes: dict[CaseKey, str] = {}
         for file in self._files():
             for line in _whole_lines(file):
                 with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
                     self._restore(json.loads(line))
 
     def add(self, case: CaseKey, batch: Batch) -> None:
-        """Save a batch of this case. One that cannot be written costs only the chance to resume from it."""
-        record = {
-            "format": FORMAT,
-            "under": self._conditions,
-            "case": case,
-            "start": batch.start,
-            "modules": _merged(self._modules, batch.modules),
-            "trials": [_encode(trial) for trial in batch.trials],
-        }
-        with suppress(OSError, TypeError, ValueError):
-            line = json.dumps(record).encode()
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with self._file.open("ab") as file:
-                file.write(b"%s %s\n" % (digest(line).encode(), line))
+        """Save a batch of this case."""
+        self._append(case, batch.modules, start=batch.start, trials=[_encode(trial) for trial in batch.trials])
+
+    def add_outcome(self, case: CaseKey, text: str, modules: Mapping[str, str | None]) -> None:
+        """Save the outcome of this case. `modules` is the `module_digests()` of the process that reached it."""
+        self._append(case, modules, outcome=text)
 
     def remove(self) -> None:
         """Delete what this command has saved. Another command's files are left for it to resume from."""
-        self.trials = {}
+        self.trials, self.outcomes = {}, {}
         with suppress(OSError):
             for file in self._files():
                 file.unlink(missing_ok=True)
             self._folder.rmdir()
+
+    def _append(self, case: CaseKey, modules: Mapping[str, str | None], **work: Any) -> None:
+        """A line that cannot be written costs only the chance to resume from it."""
+        record = {"format": FORMAT, "under": self._conditions, "case": case, "modules": _merged(self._modules, modules)}
+        with suppress(OSError, TypeError, ValueError):
+            line = json.dumps(record | work).encode()
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with self._file.open("ab") as file:
+                file.write(b"%s %s\n" % (digest(line).encode(), line))
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob(f"{self._prefix}-*.txt"))
@@ -105,9 +110,12 @@ class SavedTrials:
             return
         if not all(self._is_unchanged(path, saved) for path, saved in record["modules"].items()):
             return
-        trials = {number: _decode(entry) for number, entry in enumerate(record["trials"], record["start"])}
         claim, case, instance = record["case"]
-        self.trials.setdefault((claim, case, instance), {}).update(trials)
+        if "outcome" in record:
+            self.outcomes[claim, case, instance] = record["outcome"]
+        else:
+            trials = {number: _decode(entry) for number, entry in enumerate(record["trials"], record["start"])}
+            self.trials.setdefault((claim, case, instance), {}).update(trials)
 
     def _is_unchanged(self, path: str, saved: str | None) -> bool:
         """Whether a module has its saved digest on disk, and also in this process if it is imported here."""

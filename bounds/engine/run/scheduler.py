@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from bounds.core.claims.case import Measured
 from bounds.core.verdicts import Verdict
-from bounds.engine.parallel.checkpoint import Batch, CaseKey, SavedTrials, in_floats
+from bounds.engine.parallel.checkpoint import Batch, CaseKey, SavedTrials
 from bounds.engine.parallel.pool import Workers
-from bounds.engine.run.metrics import fingerprint
+from bounds.engine.run.resuming import keep_outcome, kept_outcomes
 from bounds.engine.run.schedule import TrialSchedule
 from bounds.engine.run.stages import Prepared, finish, prepare, run_trials
 from bounds.engine.run.trials import Job
@@ -35,21 +35,22 @@ def run_cases(
     """The run of each job, in order. Each sampled one goes from look to look at its own pace, until it is decided.
 
     on_decided: called as each job finishes.
-    saved: where trials are kept, and where those of an interrupted run are found.
+    saved: where trials and exact cases are kept, and where those of an interrupted run are found.
     """
     sampled = [job for job in jobs if job.claim.statement.is_sampled]
     exact = [job for job in jobs if not job.claim.statement.is_sampled]
     check_budget(len(sampled))
+    kept = kept_outcomes(saved, jobs) if saved else {}
 
-    # Exact jobs are not saved, so they come last, where they also fill the time that the last looks leave idle.
+    # Exact jobs come last, where they fill the time that the last looks leave idle.
     queue: deque[tuple[Job, Callable[[], Any]]] = deque(
-        (job, partial(prepare, job.portable())) for job in sampled + exact
+        (job, partial(prepare, job.portable())) for job in sampled + exact if job not in kept
     )
     unfinished = set(sampled)
     sampling: dict[Job, _Sampling] = {}
     runs: dict[Job, CaseRun] = {}
     with closing(workers.as_finished(queue)) as finished:
-        for job, outcome in finished:
+        for job, outcome in chain(kept.items(), finished):
             n_workers = max(1, workers.count // max(1, len(unfinished)))
             if isinstance(outcome, Batch):
                 step = sampling[job].receive(outcome, n_workers)
@@ -57,6 +58,8 @@ def run_cases(
                 sampling[job] = _Sampling(job, outcome, saved, len(sampled))
                 step = sampling[job].advance(n_workers)
             else:
+                if saved and job not in kept:
+                    keep_outcome(saved, job, outcome)
                 step = finish(job, outcome, outcome.decision)
 
             if isinstance(step, CaseRun):
@@ -110,27 +113,3 @@ class _Sampling:
         if decision.verdict != Verdict.UNDECIDED or not self._looks:
             return False
         return decision.trials < self._last_early_look or leans_against(decision, self._looks[-1])
-
-
-def checkpoint_is_valid(saved: SavedTrials, jobs: Sequence[Job], workers: Workers) -> bool:
-    """Whether one saved trial of each of these jobs comes out the same again, on these workers.
-
-    Trials may rest on what no digest covers, such as a data file.
-    """
-    by_name = {(job.claim.id, job.name): job for job in jobs}
-    tasks = []
-    for (id, name, instance), trials in saved.trials.items():
-        if (id, name) not in by_name:
-            return False
-        number = next(iter(trials))
-        tasks.append(partial(_repeats, by_name[id, name].portable(), instance, number, trials[number]))
-    repeated = list(workers.run(tasks))  # every one is awaited, as leaving early would end the workers
-    return all(repeated)
-
-
-def _repeats(job: Job, saved_fingerprint: str, number: int, saved_trial: Measured) -> bool:
-    with job.blame():
-        instance = job.instance()
-        if fingerprint(instance) != saved_fingerprint:
-            return False
-        return repr(in_floats(job.measure(instance, number))) == repr(saved_trial)  # a curve may hold NaN

@@ -1,7 +1,7 @@
 """The stages of one job, each a function of the one before: `prepare`, then `run_trials` if needed, then `finish`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,13 +27,17 @@ _NO_SAMPLES = Samples((), {})
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A job's instance, examined. Without a `decision`, the job has to be sampled."""
+    """A job's instance, examined. Without a `decision`, the job has to be sampled.
+
+    modules: the `module_digests()` of the process that examined it.
+    """
 
     statement: EvaluatedStatement
     fingerprint: str
     decision: Decision | None
     samples: Samples
     witness: Any
+    modules: Mapping[str, str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,7 @@ def prepare(job: Job) -> Prepared:
         samples = Samples((), samples.curve, samples.band)
     refuted = worst.decision is not None and worst.decision.verdict == Verdict.REFUTED
     witness = worst.instance if refuted else None
-    return Prepared(worst.statement, fingerprint(worst.instance), worst.decision, samples, witness)
+    return Prepared(worst.statement, fingerprint(worst.instance), worst.decision, samples, witness, module_digests())
 
 
 def _examine(job: Job, instance: Any) -> _Examined:

@@ -1,4 +1,4 @@
-"""An interrupted run resumes from its saved trials, unless anything that they rest on has changed."""
+"""An interrupted run resumes from its saved trials and exact cases, unless anything that they rest on has changed."""
 
 import re
 
@@ -8,7 +8,7 @@ import pytest
 import bounds
 import cmdp
 from bounds.engine.parallel import checkpoint, versions
-from tests.engine.parallel.jobs import CLAIMS, PLUGIN, job_in
+from tests.engine.parallel.jobs import CLAIMS, PLUGIN, claims_of, job_in, no_figures
 
 
 @pytest.fixture
@@ -127,3 +127,70 @@ def test_damage_costs_only_the_damaged_batch_and_never_the_old_report(job, damag
         file.with_stem(f"{file.stem}0").write_bytes(first)
     assert resumed(job) == 64
     assert job.claims() == expected
+
+
+# Each measurement leaves its instance in calls.txt, and the last case is interrupted while there is a gate.
+EXACT_CLAIMS = """
+from pathlib import Path
+import sympy
+import bounds
+
+HERE = Path(__file__).parent
+x = sympy.Symbol("x")
+sizes = [1, 0, 3, int((HERE / "size.txt").read_text()), 9]
+
+@bounds.claim(
+    "my.exact", at_most=sympy.sqrt(x) + sympy.log(2), assuming=[x > 0], symbols=lambda size: {x: size},
+    cases=[bounds.Case(f"case {place}", size, expected=None) for place, size in enumerate(sizes)], roles=["classifier"],
+)
+def exact(size):
+    if size == 9 and (HERE / "gate").exists():
+        raise KeyboardInterrupt
+    with (HERE / "calls.txt").open("a") as calls:
+        print(size, file=calls)
+    return bounds.Measured(size * float((HERE / "data.txt").read_text()), metrics={"third": size / 3})
+"""
+
+
+@pytest.fixture
+def interrupted(job):
+    """A run that has decided four exact cases: two hold, one is inapplicable, and the one of size 3 is refuted."""
+    for name, text in {"claims.py": EXACT_CLAIMS, "size.txt": "2", "data.txt": "1", "gate": ""}.items():
+        job.write(name, text)
+    with pytest.raises(KeyboardInterrupt):
+        job.verify(workers=1, out=job.out)
+    for name in ("gate", "calls.txt"):
+        (job.folder / name).unlink()
+    job.forget_imports()
+    return job
+
+
+def test_exact_cases_are_kept_but_for_a_spot_check_and_refutations(interrupted):
+    report = interrupted.verify(workers=1, out=interrupted.out)
+    assert "Resuming an interrupted run, which saved 0 trials and 3 exact cases." in report.notices
+    assert set(interrupted.calls()) == {1, 3, 9}
+    assert [case.verdict for case in report.claims[0].cases] == ["holds", "inapplicable", "refuted", "holds", "refuted"]
+    assert interrupted.claims() == claims_of(interrupted.verify(workers=1))
+    assert not interrupted.saved()
+
+
+@pytest.mark.parametrize(
+    ("file", "text"), [("data.txt", "1.5"), ("size.txt", "4"), ("plugin.py", PLUGIN + "# edited\n")], ids=range(3)
+)
+def test_exact_cases_are_not_kept_after_a_change(interrupted, file, text):
+    interrupted.write(file, text)
+    report = interrupted.verify(workers=1, out=interrupted.out)
+    assert not any("Resuming" in notice for notice in report.notices)
+    assert len(set(interrupted.calls())) == 4
+    assert interrupted.claims() == claims_of(interrupted.verify(workers=1))
+
+
+def test_built_in_claims_come_out_the_same_from_kept_cases(tmp_path, monkeypatch):
+    monkeypatch.setattr("bounds.output.report.figures_of", no_figures)
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint.SavedTrials, "remove", lambda _: None)
+        first = bounds.verify("modi.lemma12", workers=1, out=tmp_path)
+    again = bounds.verify("modi.lemma12", workers=1, out=tmp_path)
+    standing = sum(case.verdict != "refuted" for claim in first.claims for case in claim.cases)
+    assert again.notices == (f"Resuming an interrupted run, which saved 0 trials and {standing} exact cases.",)
+    assert claims_of(again) == claims_of(first)
