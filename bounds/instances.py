@@ -1,7 +1,7 @@
 """What the built-in claims are tried on. Each is a frozen record of arrays and numbers, so it can be stored."""
 
 from bounds.papers.common.model_pairs import ModelPair
-from bounds.papers.hallak2015 import (
+from bounds.papers.hallak2015.paper import (
     Approximation,
     Draws,
     Exploration,
@@ -13,7 +13,7 @@ from bounds.papers.hallak2015 import (
     Play,
     Visits,
 )
-from bounds.papers.modi2018 import (
+from bounds.papers.modi2018.paper import (
     Cell,
     CoinFlips,
     CoverRun,

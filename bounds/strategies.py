@@ -1,7 +1,7 @@
 """Hypothesis strategies for models, and for instances that meet the built-in claims' hypotheses by construction."""
 
 from bounds.papers.common.strategies import distributions, mdps, nearby_mdps, policies, units
-from bounds.papers.hallak2015 import (
+from bounds.papers.hallak2015.paper import (
     approximations,
     covering_explorations,
     draws,
@@ -16,7 +16,7 @@ from bounds.papers.hallak2015 import (
     short_plays,
     visits,
 )
-from bounds.papers.modi2018 import (
+from bounds.papers.modi2018.paper import (
     cells,
     coin_flips,
     cover_runs,

@@ -11,7 +11,7 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from bounds.api.shared.catalogue import Claims, as_list, catalogue, select
+from bounds.api.shared.catalogue import Claims, as_list, catalogue_of, select
 from bounds.core.claims.claim import Inequality, by_id
 from bounds.core.errors import InputError
 from bounds.core.records.evaluation import Cell, Evaluation
@@ -60,7 +60,7 @@ def evaluate(  # noqa: PLR0913 (one for each flag)
     plot = None if plot is None else Path(plot).absolute()  # a claims file may change the working directory
     names = as_list(claims)
     wanted = [*names, target] if _names_a_claim(target) else names
-    known = catalogue(claim_files, wanted)
+    known = catalogue_of(claim_files, wanted)
     chosen = _choose(names, part, known)
     question = None if solve is None else _question(solve, target, chosen, known)
     lists = _read_values(values or {}, chosen, question)

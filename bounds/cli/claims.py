@@ -31,11 +31,11 @@ def list_claims(claim_files: ClaimFiles = None) -> None:
 
 def show(claim: ClaimId, claim_files: ClaimFiles = None) -> None:
     """Print a claim's statement, hypotheses and source."""
-    from bounds.api.shared.catalogue import catalogue, select
+    from bounds.api.shared.catalogue import catalogue_of, select
     from bounds.core.claims.claim import by_id
     from bounds.output.text import description
 
-    for parts in by_id(select([claim], catalogue(claim_files or (), [claim]))).values():
+    for parts in by_id(select([claim], catalogue_of(claim_files or (), [claim]))).values():
         print(description(parts), end="\n\n")
 
 

@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 import cmdp
-from bounds.api.shared.catalogue import built_in, papers
+from bounds.api.shared.catalogue import built_in, catalogue_of, papers, select
 from bounds.core.symbolic.formulas import evaluate, number
 from bounds.papers.common.letters import S
 
@@ -111,6 +111,23 @@ def test_each_claim_is_found_from_its_own_paper_alone():
         (paper,) = papers([part.id])
         assert part in paper.claims
     assert papers(["modi", "hallak.lemma2"]) == papers(["nobody.lemma1"]) == papers()
+
+
+def test_a_claims_own_files_have_all_its_parts_in_order():
+    for id in {part.id for part in built_in()}:
+        assert select([id], catalogue_of((), [id])) == select([id], built_in())
+    assert catalogue_of((), ["modi.lemma12.misspelt"]) == catalogue_of((), ["modi.lemma12"]) == built_in(["modi"])
+
+
+@pytest.mark.slow
+def test_one_formula_waits_for_no_other_result():
+    script = (
+        "import sys, bounds; "
+        "bounds.evaluate('modi.lemma12.printed', {'H': 10, 'epsilon1': 0.02, 'epsilon2': 0.1}); print(*sys.modules)"
+    )
+    loaded = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())
+    assert "bounds.papers.modi2018.lemmas.lemma12" in loaded
+    assert "bounds.papers.modi2018.lemmas.lemma13" not in loaded
 
 
 @pytest.mark.slow

@@ -45,7 +45,7 @@ PAPER = Paper([total, linear], {"adder": Role(lambda guard, terms: guard(terms),
 def test_a_third_paper_is_verified_plugged_into_and_replayed(tmp_path):
     copy = SourceCopy(tmp_path)
     (tmp_path / "bounds/papers/third2030").mkdir()
-    (tmp_path / "bounds/papers/third2030/__init__.py").write_text(THIRD_PAPER)
+    (tmp_path / "bounds/papers/third2030/paper.py").write_text(THIRD_PAPER)
     copy.edit("bounds/papers/__init__.py", '    "modi2018",\n', '    "modi2018",\n    "third2030",\n')
 
     assert copy.python("-m", "bounds", "verify", "third", "--workers", 1).returncode == 1

@@ -3,12 +3,13 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import bounds.papers
 from bounds.core.claims.claim import Claim, Inequality, RateClaim, by_id
 from bounds.core.claims.paper import Paper
 from bounds.core.errors import InputError, blame_user
@@ -42,7 +43,7 @@ def papers(wanted: Iterable[str | Inequality] = ()) -> list[Paper]:
     folders = FOLDERS
     if authors and authors <= set(map(_author, FOLDERS)):
         folders = [folder for folder in FOLDERS if _author(folder) in authors]
-    return [import_module(f"bounds.papers.{folder}").PAPER for folder in folders]
+    return [import_module(f"bounds.papers.{folder}.paper").PAPER for folder in folders]
 
 
 def _author(name: str) -> str:
@@ -83,6 +84,31 @@ def catalogue(files: Iterable[str | Path] = (), wanted: Sequence[str | Inequalit
             raise InputError(f"{file} defines no claim; declare one at its top level with @bounds.claim")
         parts += new
     return _ordered(parts)
+
+
+def catalogue_of(files: Sequence[str | Path], wanted: Sequence[str | Inequality]) -> list[Inequality]:
+    """The `catalogue`, cut down to the files of the `wanted` claims if all of them are named by their whole ids.
+
+    Building a whole paper's formulas takes longer than evaluating one of them.
+    """
+    ids = [name.partition(":")[0] for name in wanted if isinstance(name, str)]
+    if wanted and len(ids) == len(wanted) and not files:
+        parts = _ordered(part for id in ids for part in _claims_beside(id))
+        if set(ids) <= by_id(parts).keys():
+            return parts
+    return catalogue(files, wanted)
+
+
+def _claims_beside(id: str) -> Iterator[Inequality]:
+    """The claims in the files named after this id's result: theorem9_count.py or lemma1/accuracy.py, for example."""
+    root = Path(bounds.papers.__file__).parent
+    result = id.partition(".")[2].partition(".")[0]
+    for folder in FOLDERS:
+        if _author(folder) == _author(id):
+            for file in sorted((root / folder).rglob("[a-z]*.py")):
+                names = file.relative_to(root).with_suffix("").parts
+                if any(f"{name}_".startswith(f"{result}_") for name in names):
+                    yield from getattr(import_module(".".join(["bounds.papers", *names])), "CLAIMS", ())
 
 
 def find_claims(*prefixes: str) -> list[Claim]:

@@ -10,7 +10,7 @@ from bounds.core.roles import Role
 
 @dataclass(frozen=True)
 class Paper:
-    """Each folder of `bounds.papers` defines one, as `PAPER`.
+    """Each folder of `bounds.papers` defines one, as the `PAPER` of its paper.py.
 
     claims: its inequalities. Those that share an id keep this order in the report.
     roles: the parts of its algorithms that a plug-in can replace, by name.

@@ -10,7 +10,7 @@ from hypothesis import Phase, find, settings
 import bounds
 import cmdp
 from bounds import strategies
-from bounds.papers.modi2018 import PAPER
+from bounds.papers.modi2018.paper import PAPER
 from tests.papers.modi2018.cases import baseline, published
 
 # The best known share of each bound, from instances that were worked out apart from this code.
