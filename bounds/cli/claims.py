@@ -20,13 +20,9 @@ ClaimId = Annotated[str, typer.Argument(metavar="CLAIM", help="An id from `bound
 
 def list_claims(claim_files: ClaimFiles = None) -> None:
     """List the claims."""
-    from bounds.api.shared.catalogue import catalogue
-    from bounds.core.claims.claim import by_id
-    from bounds.core.verdicts import Verdict, combine
+    from bounds.api.shared.contents import contents
 
-    claims = by_id(catalogue(claim_files or ()))
-    rows = ((id, combine(Verdict(part.expected) for part in parts), parts[0].title) for id, parts in claims.items())
-    print_table(("claim", "expected", "what it bounds"), rows)
+    print_table(("claim", "expected", "what it bounds"), contents(claim_files or ()))
 
 
 def show(claim: ClaimId, claim_files: ClaimFiles = None) -> None:

@@ -31,13 +31,18 @@ def file_digest(path: str | Path) -> str | None:
         return None
 
 
-def _our_source() -> str:
+def _digest_source() -> str:
     paths = sorted(path for package in ("bounds", "cmdp") for path in (_ROOT / package).rglob("*.py"))
     digests = [(path.relative_to(_ROOT).as_posix(), file_digest(path)) for path in paths]
     return digest(repr(digests).encode())[:16]
 
 
-_OUR_SOURCE = _our_source()  # taken on import, since the files may be edited later
+_OUR_SOURCE = _digest_source()  # taken on import, since the files may be edited later
+
+
+def our_source() -> str:
+    """A digest of the source of both our packages."""
+    return _OUR_SOURCE
 
 
 @cache
