@@ -164,7 +164,7 @@ def distributions(name: str, values: Table, *, exact: bool = False) -> FloatArra
     if negative.any():
         entry = first_entry(name, negative)
         raise ModelError(f"{entry.name} is {float(array[entry.at]):g}; a probability cannot be negative")
-    sums = array.sum(axis=-1, keepdims=True)
+    sums = np.expand_dims(np.einsum("...i->...", array), -1)  # On short rows, `sum` is several times slower.
     error = np.abs(sums.astype(np.float64) - 1)[..., 0]
     if (error > ROW_TOLERANCE).any():
         entry = first_entry(name, error > ROW_TOLERANCE)

@@ -106,6 +106,8 @@ def checked_policy(mdp: MDP, policy: Policy) -> Policy:
     """Either form of policy as a read-only array. It is refused unless `mdp` has every action that it takes."""
     policy = policy_array(policy, mdp.n_states, mdp.n_actions, exact=is_exact(mdp.rewards))
     check_horizon(mdp, len(policy))
+    if mdp.available.all():
+        return frozen(policy)
     missing = ~mdp.available
     forbidden = missing[np.arange(mdp.n_states), policy] if policy.ndim == 2 else missing & (policy > 0)
     if forbidden.any():

@@ -1,4 +1,4 @@
-"""All that the package asks of numba. No other module touches its internals.
+"""All that the package asks of numba. Only this module and the two that it imports touch numba's internals.
 
 numba checks only the file that defines a cached function, so it would go on running a callee that was edited in
 another file. The cache folder here is named after a digest of all the source that a loop can reach instead.
@@ -21,6 +21,7 @@ import numpy as np
 from numba.core import cgutils, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import (
     intrinsic,
     models,
@@ -31,12 +32,16 @@ from numba.extending import (
     typeof_impl,
 )
 
+from cmdp._jit import instructions  # noqa: F401 (it lets the loops use lanes)
+from cmdp._jit.short_loops import ShortLoops
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
 Hook: TypeAlias = Any  # A Python callable, or 0 for none. A compiled loop sees its address.
 
 _INDEPENDENT = ("agents", "io", "latent", "observed")  # No loop outside one of these folders calls into it.
-_FAST_SUMS = {"reassoc"}  # This lets sums be vectorised. NaN and infinity keep their meaning.
+# With "reassoc", sums can be vectorised. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc"}, "pipeline_class": ShortLoops}
 _METHODS: dict[str, dict[type, Callable[..., Any]]] = {}  # For each name, the method of each class that has one.
 
 
@@ -45,7 +50,7 @@ def compiled(function: Function, **options: Any) -> Function:
 
     Without a writable cache it is compiled anew in each process.
     """
-    loop = numba.njit(fastmath=_FAST_SUMS, no_cfunc_wrapper=True, **options)(function)
+    loop = numba.njit(no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
     if folder is not None:
         loop._cache = _DiskCache(folder, f"{function.__module__}.{function.__qualname__}")
@@ -59,7 +64,7 @@ def compiled_in_place(function: Function) -> Function:
 
 def compilable(function: Function) -> Function:
     """Mark a helper that is compiled inside a compiled loop, and is plain Python elsewhere."""
-    return cast(Function, register_jitable(fastmath=_FAST_SUMS)(function))
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 def run(loop: Callable[..., None], *arguments: Any) -> None:
@@ -110,7 +115,7 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         self.name = name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # A compiled loop needs this runtime, but none of the modules that compile.
         try:
             checksum, _, payload = self._file(signature, context.codegen()).read_bytes().partition(b"\n")
         except OSError:
@@ -171,7 +176,7 @@ def _type_of_tuple(value: tuple[Any, ...], context: Any) -> _TupleWithMethods:
 
 
 def _register_method(name: str, like: Callable[..., Any]) -> None:
-    @overload_method(_TupleWithMethods, name, jit_options={"fastmath": _FAST_SUMS, "forceinline": True})
+    @overload_method(_TupleWithMethods, name, jit_options={**_OPTIONS, "forceinline": True})
     @functools.wraps(like)
     def implementation(*types: Any) -> Callable[..., Any] | None:
         return _METHODS[name].get(types[0].instance_class)

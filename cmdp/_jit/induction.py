@@ -1,53 +1,67 @@
 """The loops behind `cmdp.plan` and `cmdp.evaluate`. Given fractions, the same code runs in the interpreter."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cmdp._jit.compiling import compiled, compiled_in_place, jit_methods, run
-from cmdp._jit.rows import Rows, expectation, rows_of
+from cmdp._jit.compiling import compilable, compiled, compiled_in_place, jit_methods, run
+from cmdp._jit.lanes import WIDTH, anywhere, fill, larger, load, padded, store, take, where
+from cmdp._jit.rows import Rows, rows_of
 from cmdp.checks import BoolArray, FloatArray, IntArray, frozen
 from cmdp.mdp import CMDP, MDP
+
+Actions: TypeAlias = NDArray[np.int32]  # A policy [step, state] that is `padded`.
 
 
 @jit_methods
 class Planner(NamedTuple):
-    """The MDPs to plan in, and room for the sums."""
+    """The MDP to plan in, and room for the sums."""
 
     rows: Rows
-    rewards: FloatArray  # [context, state, action]
-    available: BoolArray  # [context, state, action]
+    rewards: FloatArray  # [action, state], and minus infinity for an action that the state does not have
     discount: Any
     tolerance: float
-    best_so_far: FloatArray  # [action]: the largest value of this action and those before it
-    totals: FloatArray  # [step, state], with a last row of zeros
+    best_so_far: FloatArray  # [action, lane]: the largest value of this action and those before it
+    totals: FloatArray  # [step % 2, state]
 
-    def solve(self, context: int, policy: IntArray) -> bool:
-        """Fill `totals` and `policy[step, state]` by backward induction in one context. False if a total overflows."""
-        n_states, n_actions = self.rows.extent()
+    def set_rewards(self, rewards: FloatArray, available: BoolArray) -> None:
+        """Take in the two tables [state, action]."""
+        for first in range(0, len(rewards), WIDTH):
+            for action in range(len(self.rewards)):
+                exists = take(available, first, action) > 0
+                store(where(exists, take(rewards, first, action), -np.inf), self.rewards, action, first)
+
+    def solve(self, context: int, policy: Actions) -> bool:
+        """Fill `policy[step, state]` and the first step's `totals` by backward induction. False if one overflows."""
+        n_actions, n_padded = self.rewards.shape
         for step in range(len(policy) - 1, -1, -1):
-            later = self.totals[step + 1]
-            is_last = step == len(policy) - 1
-            largest = 0
-            for state in range(n_states):
-                best: Any = -np.inf
+            later = self.totals[(step + 1) % 2]
+            for block in range(n_padded // WIDTH):
+                first = block * WIDTH
+                best = fill(-np.inf)
                 for action in range(n_actions):
-                    if self.available[context, state, action]:
-                        ahead = 0 if is_last else self.rows.look_ahead(context, state, action, later)
-                        best = max(best, self.rewards[context, state, action] + self.discount * ahead)
-                    self.best_so_far[action] = best
-                # Counting the actions that fall short finds the first that does not, with no branch to mispredict.
-                good_enough = best - self.tolerance * abs(best)
-                choice = 0
+                    worth = load(self.rewards, action, first)
+                    if step < len(policy) - 1:
+                        worth = worth + self.discount * self.rows.look_ahead(context, block, action, later)
+                    best = larger(best, worth)
+                    store(best, self.best_so_far, action, 0)
+                size = larger(best, 0 - best)
+                if anywhere(size == np.inf):
+                    return False
+                good_enough = best - self.tolerance * size
+                choice = fill(0)
                 for action in range(n_actions - 1):
-                    if self.best_so_far[action] < good_enough:
-                        choice += 1
-                self.totals[step, state] = best
-                policy[step, state] = choice
-                largest = max(largest, abs(best))
-            if largest == np.inf:
-                return False
+                    choice = where(load(self.best_so_far, action, 0) < good_enough, action + 1, choice)
+                store(best, self.totals, step % 2, first)
+                store(choice, policy, step, first)
         return True
+
+
+def new_planner(rows: Rows, n_states: int, n_actions: int, discount: Any, tolerance: float) -> Planner:
+    """A planner over these rows, in their kind of numbers. Its rewards are still to be set."""
+    room = padded(2 * n_actions + 2, n_states, dtype=rows.chances.dtype)
+    return Planner(rows, room[:n_actions], discount, tolerance, best_so_far=room[n_actions:-2], totals=room[-2:])
 
 
 class Solutions(NamedTuple):
@@ -57,34 +71,45 @@ class Solutions(NamedTuple):
     values: FloatArray
 
 
+class _Contexts(NamedTuple):
+    """A model's arrays, each with the contexts as its first axis."""
+
+    transitions: FloatArray
+    rewards: FloatArray
+    available: BoolArray
+    initial: FloatArray
+
+
 def backward_induction(model: MDP | CMDP, horizon: int, discount: Any, tolerance: float) -> Solutions:
     """Solve each context of `model`, as `cmdp.plan` describes. An MDP has one context."""
-    shape = (-1, model.n_states, model.n_actions)
-    dtype = model.rewards.dtype
-    planner = Planner(
-        rows_of(model),
-        model.rewards.reshape(shape),
-        model.available.reshape(shape),
-        discount,
-        tolerance,
-        best_so_far=np.empty(model.n_actions, dtype),
-        totals=np.zeros((horizon + 1, model.n_states), dtype),
+    n_states, n_actions = model.n_states, model.n_actions
+    planner = new_planner(rows_of(model), n_states, n_actions, discount, tolerance)
+    contexts = _Contexts(
+        model.transitions.reshape(-1, n_states, n_actions, n_states),
+        model.rewards.reshape(-1, n_states, n_actions),
+        model.available.reshape(-1, n_states, n_actions),
+        model.initial.reshape(-1, n_states),
     )
-    initial = model.initial.reshape(-1, model.n_states)
-    policies = np.empty((len(initial), horizon, model.n_states), np.int64)
-    values = np.empty(len(initial), dtype)
-    run(_solve_each, planner, initial, policies, values)
+    policies = np.empty((len(contexts.initial), horizon, n_states), np.int64)
+    values = np.empty(len(contexts.initial), model.rewards.dtype)
+    run(_solve_each, planner, contexts, padded(horizon, n_states, dtype=np.int32), policies, values)
     return Solutions(policies, values)
 
 
 @compiled_in_place
-def _solve_each(planner: Planner, initial: FloatArray, policies: IntArray, values: FloatArray) -> None:
-    horizon = policies.shape[1]
+def _solve_each(planner: Planner, contexts: _Contexts, plan: Actions, policies: IntArray, values: FloatArray) -> None:
+    _, horizon, n_states = policies.shape
     for context in range(len(values)):
-        if planner.solve(context, policies[context]):
-            values[context] = expectation(initial[context], planner.totals[0]) / horizon
+        if horizon > 1:
+            planner.rows.lay_out(contexts.transitions[context])
+        planner.set_rewards(contexts.rewards[context], contexts.available[context])
+        if planner.solve(context, plan):
+            values[context] = expectation(contexts.initial[context], planner.totals[0]) / horizon
         else:
             values[context] = np.inf
+        for step in range(horizon):
+            for state in range(n_states):
+                policies[context, step, state] = plan[step, state]
 
 
 def policy_totals(mdp: MDP, weights: FloatArray, rewards: FloatArray, stops: BoolArray) -> FloatArray:
@@ -107,3 +132,12 @@ def _fill_totals(
                     later = expectation(transitions[state, action], totals[step + 1])
                     total += weights[step, state, action] * (rewards[state, action] + later)
             totals[step, state] = 1 if stops[state] else total
+
+
+@compilable
+def expectation(row: FloatArray, values: FloatArray) -> Any:
+    """The mean of `values[state]` under the distribution `row[state]`."""
+    total = 0
+    for state in range(len(row)):
+        total += row[state] * values[state]
+    return total

@@ -1,99 +1,100 @@
-"""The forms in which the planner reads transitions. They differ only in how a row is multiplied by a vector.
+"""The forms in which the planner reads transitions, for a block of states at a time.
 
-`extent` is (n_states, n_actions). `look_ahead` is the mean of later[next_state] after an action in a state.
+`lay_out` takes in the transitions[state, action, next_state] of one context. `look_ahead` is the mean of
+later[next_state] after an action, from each state of a block.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from cmdp._jit.compiling import compilable, jit_methods
+from cmdp._jit.compiling import jit_methods
+from cmdp._jit.lanes import WIDTH, Lanes, fill, gather, load, n_blocks, padded, store, take
 from cmdp.checks import FloatArray
 from cmdp.mdp import CMDP, MDP, cached_per_model
 
 _SPARSE_SHARE = 1 / 8  # With at most this share of the entries filled, skipping the zeros is quicker.
-_FEW = 8  # A loop over so few states or actions is worth unrolling.
-_MANY_CONTEXTS = 1000  # So many contexts repay a loop that is compiled for their sizes.
-
-
-@compilable
-def expectation(row: FloatArray, values: FloatArray) -> Any:
-    """The mean of `values[state]` under the distribution `row[state]`."""
-    total = 0
-    for state in range(len(row)):
-        total += row[state] * values[state]
-    return total
 
 
 @jit_methods
 class Dense(NamedTuple):
-    """The transitions as the model holds them."""
+    """A copy of the transitions of the latest context."""
 
-    table: FloatArray  # [context, state, action, next_state]
+    chances: FloatArray  # [block, action, next_state, lane]
 
-    def extent(self) -> tuple[int, int]:
-        return self.table.shape[1], self.table.shape[2]
+    def lay_out(self, transitions: FloatArray) -> None:
+        blocks, n_actions, n_states, _ = self.chances.shape
+        for block in range(blocks):
+            for action in range(n_actions):
+                for target in range(n_states):
+                    store(take(transitions, block * WIDTH, action, target), self.chances, block, action, target, 0)
 
-    def look_ahead(self, context: int, state: int, action: int, later: FloatArray) -> Any:
-        return expectation(self.table[context, state, action], later)
-
-
-@jit_methods
-class Small(NamedTuple):
-    """Dense rows whose loops are unrolled: the length of a tuple is known when they are compiled."""
-
-    table: FloatArray
-    states: tuple[int, ...]
-    actions: tuple[int, ...]
-
-    def extent(self) -> tuple[int, int]:
-        return len(self.states), len(self.actions)
-
-    def look_ahead(self, context: int, state: int, action: int, later: FloatArray) -> Any:
-        total = 0
-        for target in range(len(self.states)):
-            total += self.table[context, state, action, target] * later[target]
+    def look_ahead(self, context: int, block: int, action: int, later: FloatArray) -> Lanes:
+        total = fill(0)
+        for target in range(self.chances.shape[2]):
+            total = total + load(self.chances, block, action, target, 0) * later[target]
         return total
 
 
 @jit_methods
 class Sparse(NamedTuple):
-    """The positive entries, row after row. Unsigned indices spare the compiled loop a test for negative ones."""
+    """The positive entries of every context. The rows of a block are filled up with zeros to its longest.
 
-    spans: NDArray[np.uint32]  # [context, state, action, (first entry, one past the last)]
-    targets: NDArray[np.uint16]  # [entry]; the limit on a model's size leaves at most 10,000 states
-    chances: FloatArray  # [entry]
+    Unsigned indices spare the compiled loop a test for negative ones.
+    """
 
-    def extent(self) -> tuple[int, int]:
-        return self.spans.shape[1], self.spans.shape[2]
+    spans: NDArray[np.uint32]  # [context, block, action, (first entry, one past the last)]
+    targets: NDArray[np.uint16]  # [entry, lane]; the limit on a model's size leaves at most 10,000 states
+    chances: FloatArray  # [entry, lane]
 
-    def look_ahead(self, context: int, state: int, action: int, later: FloatArray) -> Any:
-        total = 0
-        for entry in range(self.spans[context, state, action, 0], self.spans[context, state, action, 1]):
-            total += self.chances[entry] * later[self.targets[entry]]
+    def lay_out(self, transitions: FloatArray) -> None:
+        pass
+
+    def look_ahead(self, context: int, block: int, action: int, later: FloatArray) -> Lanes:
+        total = fill(0)
+        for entry in range(self.spans[context, block, action, 0], self.spans[context, block, action, 1]):
+            total = total + load(self.chances, entry, 0) * gather(later, self.targets[entry])
         return total
 
 
-Rows: TypeAlias = Dense | Small | Sparse
+Rows: TypeAlias = Dense | Sparse
+
+
+def new_dense(n_states: int, n_actions: int, dtype: DTypeLike = np.float64) -> Dense:
+    """Room for the transitions of one context."""
+    return Dense(padded(n_blocks(n_states), n_actions, n_states, WIDTH, dtype=dtype))
+
+
+def rows_of(model: MDP | CMDP) -> Rows:
+    """The quickest form for this model. An MDP has one context."""
+    if model.n_states > WIDTH:
+        sparse = _sparse_rows(model)
+        if sparse is not None:
+            return sparse
+    return new_dense(model.n_states, model.n_actions, model.transitions.dtype)
 
 
 @cached_per_model
-def rows_of(model: MDP | CMDP) -> Rows:
-    """The quickest form for this model. An MDP has one context."""
+def _sparse_rows(model: MDP | CMDP) -> Sparse | None:
+    """None if too many entries are positive."""
     table = model.transitions.reshape(-1, *model.transitions.shape[-3:])
-    if model.n_states > _FEW:
-        possible = table > 0
-        if np.count_nonzero(possible) <= _SPARSE_SHARE * table.size:
-            return _sparse(table, np.flatnonzero(possible))
-    elif model.n_actions <= _FEW and len(table) >= _MANY_CONTEXTS:
-        return Small(table, tuple(range(model.n_states)), tuple(range(model.n_actions)))
-    return Dense(table)
+    possible = table > 0
+    if np.count_nonzero(possible) > _SPARSE_SHARE * table.size:
+        return None
+    row, target = np.divmod(np.flatnonzero(possible), model.n_states)
+    context, state, action = np.unravel_index(row, table.shape[:-1])
+    block, lane = np.divmod(state, WIDTH)
+    place_in_row = np.arange(len(row)) - np.searchsorted(row, row)
 
+    longest = np.zeros((len(table), n_blocks(model.n_states), model.n_actions), dtype=np.int64)
+    np.maximum.at(longest, (context, block, action), place_in_row + 1)
+    ends = longest.cumsum().reshape(longest.shape)
+    starts = ends - longest
+    entry = starts[context, block, action] + place_in_row
 
-def _sparse(table: FloatArray, entries: NDArray[np.intp]) -> Sparse:
-    """The entries of `table` at these flat indices."""
-    n_states = table.shape[-1]
-    edges = np.searchsorted(entries, np.arange(0, table.size + 1, n_states)).astype(np.uint32)
-    spans = np.stack([edges[:-1], edges[1:]], axis=-1).reshape(*table.shape[:-1], 2)
-    return Sparse(spans, (entries % n_states).astype(np.uint16), table.ravel()[entries])
+    chances = padded(int(longest.sum()), WIDTH, dtype=table.dtype)
+    targets = np.zeros(chances.shape, dtype=np.uint16)
+    chances[entry, lane] = table[possible]
+    targets[entry, lane] = target
+    return Sparse(np.stack([starts, ends], axis=-1).astype(np.uint32), targets, chances)

@@ -148,7 +148,7 @@ def preload(learner: Rmax, context: ArrayLike, counts: ArrayLike, rewards: Array
     if not isinstance(learner, Rmax) or not isinstance(learner.model, Pooled | Kwik):
         raise ModelError("samples can be preloaded only into a built-in Rmax")
     point, arrivals, paid = numbers("context", context), numbers("counts", counts), numbers("rewards", rewards)
-    wanted = ((learner.dimension,), learner.planned_rows.shape, learner.planned_rows.shape[:2])
+    wanted = ((learner.dimension,), learner.planned_rows.shape, learner.planned_rewards.shape)
     given = (point.shape, arrivals.shape, paid.shape)
     if given != wanted:
         raise ModelError(f"context, counts and rewards must have the shapes {wanted}, not {given}")

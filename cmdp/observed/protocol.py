@@ -106,7 +106,7 @@ def _play_fresh_contexts(
     """Draw the contexts in batches, and play each of them once."""
     horizon, n_states, n_actions = learner.policy.weights.shape
     batch_size = max(_BATCH_ENTRIES // (n_states * n_actions * n_states + world.dimension), 1)
-    scorer = new_scorer(epsilon, 1, learner.policy.weights.shape)
+    scorer = new_scorer(epsilon, 0, learner.policy.weights.shape)  # No context recurs, so no score is kept.
     initial = None
     while scorer.totals.episodes < n_episodes:
         played = int(scorer.totals.episodes)
@@ -117,7 +117,6 @@ def _play_fresh_contexts(
         if initial is not None and (true_model.initial != initial).any():
             raise ModelError("all contexts must share one start distribution")
         initial = true_model.initial
-        scorer.cache.clear()  # It knows a context by its place in the batch.
         contexts = new_order("cyclic", batch.contexts, certify=False)
         run_episodes(by_address(learner), true_model, contexts, scorer, played + len(batch.contexts), rng)
     return _ledger(scorer, learner, certified=False)

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cmdp._jit.compiling import by_address
 from cmdp.checks import FloatArray, ModelError, check_count, distributions, frozen, numbers
-from cmdp.observed._loop.kwik import project
 from cmdp.observed._loop.orders import new_order
 from cmdp.observed._loop.python_regressor import new_regressors
-from cmdp.observed._loop.stream import new_labeller, run_stream
+from cmdp.observed._loop.stream import new_labeller, repeat_until_known, run_stream
 from cmdp.observed.learners import kwik_regressor
 from cmdp.observed.models import points_of
 from cmdp.observed.protocol import STRETCH, check_length
+from cmdp.observed.textbook import nearest_distribution
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,32 @@ def regress(  # noqa: PLR0913
     )
 
 
+class FirstPrediction(NamedTuple):
+    """The estimates of each outcome's chance and then of the scalar, and how many updates came before them."""
+
+    estimates: FloatArray
+    updates: int
+
+
+def first_prediction(
+    alpha: float, n_outcomes: int, outcome: int, scalar: float, max_updates: int
+) -> FirstPrediction | None:
+    """What Algorithm 3 first predicts, unprojected, if the context is always 1 and the labels are always these.
+
+    It is None if that takes more than `max_updates`.
+    """
+    model = kwik_regressor(1, n_outcomes, alpha)
+    model.focus(np.ones(1))
+    repeat_until_known(model, outcome, float(scalar), max_updates)
+    if not model.knows(0, 0):
+        return None
+    estimates = [model.estimate(0, 0, label)[0] for label in range(n_outcomes + 1)]
+    return FirstPrediction(np.array(estimates), int(model.updates(0, 0)))
+
+
 def project_onto_simplex(vector: ArrayLike) -> FloatArray:
     """The distribution nearest to `vector` in the Euclidean norm."""
     row = numbers("vector", vector)
     if row.ndim != 1 or len(row) == 0:
         raise ModelError(f"vector must have one axis that is not empty, not the shape {row.shape}")
-    row = row.copy()
-    project(row)
-    return row
+    return nearest_distribution(row - row.max())  # The projection is the same, and large entries cannot swamp the 1.

@@ -27,7 +27,7 @@ def assert_alike(compiled, reference, world, seed):
         policy, gap, escape = textbook_episode(reference, world.contexts[index], mdps[index], theirs)
         ledger = observed.play(compiled, only(world, index), ours, epsilon=0.1, max_episodes=1, certify=False)
         assert np.array_equal(compiled.table, policy)
-        assert np.array_equal(compiled.policy.known, reference.known)
+        assert np.array_equal(compiled.policy.known_states, reference.known)
         assert np.array_equal(compiled.model.counts, reference.model.n)
         assert (ledger.regret, ledger.escapes) == pytest.approx((gap, escape), abs=1e-12)
 
@@ -79,6 +79,14 @@ def test_the_optimistic_learner(sizes, dimension, length, seed):
         episode = textbook.roll_out(mdp, np.tile(theirs.policy, (length, 1)), rng)
         compiled.observe(context, *episode)
         reference.observe(context, *episode)
+
+
+@pytest.mark.parametrize("n_states", [8, 9, 17])
+def test_states_that_fill_a_block_of_lanes_or_more(n_states):
+    sizes = (n_states, 2, 6)
+    test_cover_rmax.hypothesis.inner_test(sizes, dimension=1, radius=1, m=2, concentration=1, seed=0)
+    test_kwik_rmax.hypothesis.inner_test(sizes, dimension=2, concentration=1, seed=0)
+    test_the_optimistic_learner.hypothesis.inner_test(sizes, dimension=2, length=300, seed=0)
 
 
 @pytest.mark.parametrize(

@@ -21,17 +21,18 @@ def test_an_episodes_account_matches_the_planner_and_the_learner_is_optimistic(r
     learner = run.learner()
     observed.play(learner, run.world, rng, epsilon=0.1, max_episodes=warm_up)
     learner.commit(run.world.contexts[0])
-    mdp, table, known = run.world.mdps()[0], learner.table.copy(), learner.policy.known.copy()
+    mdp, table, known = run.world.mdps()[0], learner.table, learner.policy.known_states
     learner.replan(0)
-    assert np.array_equal(table[:, known], learner.plans[0][:, known])  # A plan that was kept is not stale.
+    fresh = learner.plans[0, :, : mdp.n_states]
+    assert np.array_equal(table[:, known], fresh[:, known])  # A plan that was kept is not stale.
     best = cmdp.plan(mdp, run.horizon).value
     gap, escape = best - cmdp.evaluate(mdp, table), mdp.initial @ cmdp.escape_probability(mdp, table, known)
 
     induced = cmdp.induced_mdp(mdp, known)
     row_error = np.abs(learner.planned_rows - induced.transitions).sum(axis=-1).max()
-    reward_error = np.abs(learner.induced.rewards[0] - induced.rewards).max()
+    reward_error = np.abs(learner.planned_rewards - induced.rewards).max()
     eta = reward_error + (run.horizon - 1) * row_error / 4  # The explicit form of Lemma 12.
-    assert mdp.initial @ learner.induced.totals[0] / run.horizon >= best - eta - 1e-12
+    assert mdp.initial @ learner.induced.totals[0, : mdp.n_states] / run.horizon >= best - eta - 1e-12
     assert gap <= 2 * eta + escape + 1e-12
 
     ledger = observed.play(learner, run.world, rng, epsilon=0.123456, max_episodes=1)

@@ -7,6 +7,13 @@ RMAX, COVER, LINEAR = "modi.lemma5.explicit", "modi.theorem4.explicit", "modi.th
 COUNT, ACCURACY = "modi.theorem9.count.explicit", "modi.theorem9.accuracy.explicit"
 CLUSTER, CLASSIFY = "hallak.lemma1.accuracy.explicit", "hallak.lemma1.classification.explicit"
 REGRET, PAIRWISE = "hallak.theorem1.explicit", "hallak.lemma1.classification.pairwise"
+ONE_NORM = (  # The edit that tests |Qc|_1 in place of |Qc|_2.
+    "return math.sqrt(self.squares[action, state]) <= self.alpha",
+    """norm = 0.0
+        for weight in self.weights[action, :, state]:
+            norm += abs(weight)
+        return norm <= self.alpha""",
+)
 
 
 def edits(area, file, claim, *rows):
@@ -97,21 +104,21 @@ FAULTS = [
         "Rmax",
         "cmdp/observed/_loop/rmax.py",
         RMAX,
-        ("no optimism", "rewards[state, action] = 1.0", "rewards[state, action] = 0.0"),
+        ("no optimism", "where(known, reward, 1.0)", "where(known, reward, 0.0)"),
         ("a stale count of known states", "n_known != self.planned_for[region]", "not self.planned_for[region]"),
     ),
     *edits(
         "KWIK",
         "cmdp/observed/_loop/kwik.py",
         COUNT,
-        ("Algorithm 3's 1-norm as printed", "norm += weight * weight", "norm = (math.sqrt(norm) + abs(weight)) ** 2"),
-        ("a lost square root", "return math.sqrt(norm) <=", "return norm <="),
+        ("Algorithm 3's 1-norm as printed", *ONE_NORM),
+        ("a lost square root", "math.sqrt(self.squares[action, state])", "self.squares[action, state]"),
     ),
     *edits(
         "KWIK",
         "cmdp/observed/_loop/kwik.py",
         ACCURACY,
-        ("a wrong projection", "level = (total - 1) / count", "level = (total - 1) / (count + 1)"),
+        ("a wrong projection", "(total - 1) / count", "(total - 1) / (count + 1)"),
     ),
     *edits(
         "pooling",
@@ -142,9 +149,9 @@ FAULTS = [
         "cmdp/_jit/induction.py",
         PLANNING,
         (
-            "an off-by-one in the later step",
-            "later = self.totals[step + 1]",
-            "later = self.totals[min(step + 2, len(policy))]",
+            "an off-by-one in the last step",
+            "if step < len(policy) - 1:",
+            "if step < len(policy) - 2:",
         ),
     ),
     *edits(
@@ -175,7 +182,7 @@ FAULTS = [
         RMAX,
         ("it plans with a discount of 0.99", "discount=1.0,", "discount=0.99,"),
     ),
-    *edits("KWIK", "cmdp/observed/_loop/kwik.py", LINEAR, ("rows are not projected", "        project(row)\n", "")),
+    *edits("KWIK", "cmdp/observed/_loop/kwik.py", LINEAR, ("rows are not projected", "        project(chances)\n", "")),
 ]
 
 HARMLESS = [
@@ -191,7 +198,7 @@ HARMLESS = [
         "planner",
         "sums in reverse order",
         (PLANNING, LOSS, "modi.lemma12", "hallak.lemma3", RMAX),
-        edit=("cmdp/_jit/rows.py", "for state in range(len(row)):", "for state in range(len(row) - 1, -1, -1):"),
+        edit=("cmdp/_jit/rows.py", "in range(self.chances.shape[2]):", "in range(self.chances.shape[2] - 1, -1, -1):"),
     ),
     Change(
         "sampler",
@@ -213,8 +220,8 @@ BLIND = [
         ("modi.corollary14", "hallak.lemma1.exploitation.explicit", "hallak.theorem1.explicit", "hallak.linear_regret"),
         edit=(
             "cmdp/_jit/induction.py",
-            "expectation(initial[context], planner.totals[0])",
-            "expectation(initial[0], planner.totals[0])",
+            "contexts.initial[context]",
+            "contexts.initial[0]",
         ),
     ),
     Change(
@@ -261,7 +268,7 @@ BLIND = [
         "Modi learners",
         "KWIK test lacks the square root",
         ("modi.theorem9.count.explicit",),
-        edit=("cmdp/observed/_loop/kwik.py", "return math.sqrt(norm) <= self.alpha", "return norm <= self.alpha"),
+        edit=("cmdp/observed/_loop/kwik.py", "math.sqrt(self.squares[action, state])", "self.squares[action, state]"),
     ),
     Change(
         "optimistic learner",

@@ -8,5 +8,6 @@
     records                           what passes between them
 
 Each is a named tuple of arrays with `jit_methods`, made by a `new_` function. No loop allocates, so results are
-written into arrays that the tuples own, and copying is spelled out as a loop.
+written into arrays that the tuples own, and copying is spelled out as a loop. Where a method takes a state
+called `first`, it works on the block of states from there on, in the lanes of `cmdp/_jit/lanes.py`.
 """

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cmdp._jit.compiling import compiled_in_place, jit_methods
+from cmdp._jit.lanes import WIDTH, padded, store
 from cmdp.checks import ROW_TOLERANCE, BoolArray, FloatArray, IntArray, ModelError
 from cmdp.observed._loop.kwik import Kwik, new_kwik
 from cmdp.observed._loop.records import Commitment, ValueBounds, new_commitment
@@ -31,7 +32,7 @@ class Optimistic(NamedTuple):
     beta_squared: FloatArray  # [state, action]
     bonus_scale: float  # The proof needs at least 1.
     available: BoolArray  # [state, action]
-    rows: FloatArray  # [state, action, next_state]: this and the next three are estimates in the latest context
+    estimates: FloatArray  # [action, next_state + 1, state]: this and the next three are for the latest context
     missing: FloatArray  # [state, action]
     rewards: FloatArray  # [state, action]
     radius: FloatArray  # [state, action]
@@ -67,24 +68,24 @@ class Optimistic(NamedTuple):
                 lower[step, state] = self.action_value(state, choice, later_lower, lower_range, -1.0)
 
     def estimate_pairs(self, context: FloatArray) -> None:
-        """Fill `rows`, `missing`, `rewards` and `radius` for this context."""
+        """Fill `estimates`, `missing`, `rewards` and `radius` for this context."""
         ridge = self.ridge
         ridge.focus(context)
         n_states, n_actions = self.rewards.shape
-        for state in range(n_states):
-            for action in range(n_actions):
-                row = self.rows[state, action]
-                paid = ridge.estimate(state, action, row)
+        for action in range(n_actions):
+            for label in range(n_states + 1):
+                for first in range(0, n_states, WIDTH):
+                    store(ridge.estimate(first, action, label), self.estimates, action, label, first)
+            for state in range(n_states):
                 missing = 1.0
                 for target in range(n_states):
-                    missing -= row[target]
-                spread = bias = 0.0
+                    missing -= self.estimates[action, target, state]
+                bias = 0.0
                 for axis in range(len(context)):
-                    spread += ridge.weights[axis] * context[axis]
-                    bias += abs(ridge.weights[axis]) / 2
-                noise = math.sqrt(self.beta_squared[state, action] * spread)
+                    bias += abs(ridge.weights[action, axis, state]) / 2
+                noise = math.sqrt(self.beta_squared[state, action] * ridge.spreads[action, state])
                 self.missing[state, action] = missing
-                self.rewards[state, action] = paid + missing / 2
+                self.rewards[state, action] = self.estimates[action, n_states, state] + missing / 2
                 self.radius[state, action] = self.bonus_scale * (noise + bias)
 
     def range_of(self, values: FloatArray) -> Range:
@@ -100,7 +101,7 @@ class Optimistic(NamedTuple):
         shift = sign * self.radius[state, action]
         ahead = self.missing[state, action] * (low + high) / 2 + shift * (high - low)
         for target in range(len(later)):
-            ahead += self.rows[state, action, target] * later[target]
+            ahead += self.estimates[action, target, state] * later[target]
         return min(max(self.rewards[state, action] + shift, 0.0), 1.0) + min(max(ahead, low), high)
 
     def observe(self, episode: Episode) -> None:
@@ -119,7 +120,7 @@ def new_optimistic(available: BoolArray, horizon: int, dimension: int, delta: fl
         beta_squared=np.full(pairs, confidence(n_states, n_actions, delta) / 2),
         bonus_scale=1.0,
         available=available,
-        rows=np.zeros((*pairs, n_states)),
+        estimates=padded(n_actions, n_states + 1, n_states),
         missing=np.zeros(pairs),
         rewards=np.zeros(pairs),
         radius=np.zeros(pairs),
@@ -144,7 +145,7 @@ class OptimisticLearner:
     def policy(self, context: ArrayLike) -> IntArray:
         """The action for each [step, state] of an episode in this context."""
         _commit(self.compiled, self._checked(context))
-        return self.compiled.policy.table.copy()
+        return self.compiled.policy.actions
 
     def observe(self, context: ArrayLike, states: ArrayLike, actions: ArrayLike, rewards: ArrayLike) -> None:
         """Learn from an episode in this context: states[steps + 1], actions[steps] and rewards[steps]."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmdp._jit.compiling import jit_methods
+from cmdp._jit.lanes import Lanes, larger, store, take
 from cmdp.checks import FloatArray, IntArray, check_size
 from cmdp.observed.covers import Cover
 
@@ -42,13 +43,13 @@ class Pooled(NamedTuple):
     def updates(self, state: int, action: int) -> int:
         return self.counts[self.ball[0], state, action]
 
-    def predict(self, state: int, action: int, row: FloatArray) -> float:
-        """Eq. 2: fill `row` with the next state's distribution, and give the reward."""
-        pair = (self.ball[0], state, action)
-        share = 1 / max(self.counts[pair], 1)
-        for target in range(len(row)):
-            row[target] = self.arrivals[pair][target] * share
-        return self.paid[pair] * share
+    def predict(self, first: int, action: int, chances: FloatArray) -> Lanes:
+        """Eq. 2 for the block of states from `first`: fill `chances[next_state, lane]`, and give the rewards."""
+        ball = self.ball[0]
+        share = 1 / larger(take(self.counts[ball], first, action), 1)
+        for target in range(len(chances)):
+            store(take(self.arrivals[ball], first, action, target) * share, chances, target, 0)
+        return take(self.paid[ball], first, action) * share
 
     def update(self, state: int, action: int, next_state: int, reward: float) -> None:
         pair = (self.ball[0], state, action)

@@ -78,21 +78,20 @@ class PythonPlanner:
     def __init__(self, learner: Rmax, planner: Callable[..., Any]) -> None:
         self.learner = learner
         self.planner = planner
-        arrays = (learner.induced.rows.table, learner.induced.rewards, learner.policy.table, learner.policy.weights)
+        arrays = (learner.induced.rows.chances, learner.induced.rewards, learner.policy.table, learner.policy.weights)
         room = MAX_PLAN_BYTES // sum(array.nbytes for array in arrays)
         self.capacity = min(max(room, 1), MAX_PLANS)
         self._cached_plan = functools.lru_cache(self.capacity)(self._plan)
 
     def __call__(self, region: int) -> None:
         induced = self.learner.induced
-        plan = self._cached_plan(induced.rows.table.tobytes() + induced.rewards.tobytes())
+        plan = self._cached_plan(induced.rows.chances.tobytes() + induced.rewards.tobytes())
         self.learner.plans[region] = plan.table
         self.learner.policy.weights[...] = plan.weights
 
     def _plan(self, _key: bytes) -> Commitment:
-        induced = self.learner.induced
         horizon, n_states, n_actions = self.learner.policy.weights.shape
-        answer = self.planner(self.learner.planned_rows.copy(), induced.rewards[0].copy(), horizon)
+        answer = self.planner(self.learner.planned_rows, self.learner.planned_rewards, horizon)
         plan = new_commitment(n_states, n_actions, horizon)
         _store_policy(answer, self.planner, plan)
         return plan
@@ -106,7 +105,7 @@ def _store_policy(answer: Any, function: Callable[..., Any], target: Commitment)
     except ModelError as reason:
         raise PartError.bad_answer(function, reason) from None
     if policy.ndim == 2:
-        target.table[...] = policy
+        target.table[:, :n_states] = policy
     else:
         target.weights[...] = policy
-        target.table[...] = np.where(np.count_nonzero(policy, axis=2) > 1, AT_RANDOM, policy.argmax(axis=2))
+        target.table[:, :n_states] = np.where(np.count_nonzero(policy, axis=2) > 1, AT_RANDOM, policy.argmax(axis=2))

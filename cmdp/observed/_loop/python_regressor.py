@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cmdp._jit.compiling import Hook, call, jit_methods
+from cmdp._jit.lanes import Lanes, fill, store, take
 from cmdp.checks import FloatArray, IntArray, ModelError, PartError, numbers, required_method
 from cmdp.observed._loop.kwik import Kwik, project
 from cmdp.observed._loop.records import copy_into
@@ -36,10 +37,11 @@ class Regressors(NamedTuple):
             call(self.ask, (state, action))
         return self.answers[state, action] == _KNOWN
 
-    def estimate(self, state: int, action: int, row: FloatArray) -> float:
-        """Fill `row` for a known pair. There is no estimate of the reward."""
-        copy_into(row, self.rows[state, action])
-        return 0.0
+    def estimate(self, first: int, action: int, label: int) -> Lanes:
+        """The latest answers for a block of states, as in `Kwik`. There is no estimate of the reward."""
+        if label == self.rows.shape[2]:
+            return fill(0.0)
+        return take(self.rows, first, action, label)
 
     def update(self, state: int, action: int, next_state: int, reward: float) -> None:
         if not self.knows(state, action):
@@ -74,10 +76,11 @@ class Paired(NamedTuple):
     def updates(self, state: int, action: int) -> int:
         return self.counts[state, action]
 
-    def predict(self, state: int, action: int, row: FloatArray) -> float:
-        reward = self.rewards.predict(state, action, row)
-        self.transitions.estimate(state, action, row)
-        project(row)
+    def predict(self, first: int, action: int, chances: FloatArray) -> Lanes:
+        reward = self.rewards.predict(first, action, chances)
+        for target in range(len(chances)):
+            store(self.transitions.estimate(first, action, target), chances, target, 0)
+        project(chances)
         return reward
 
     def update(self, state: int, action: int, next_state: int, reward: float) -> None:
@@ -92,7 +95,7 @@ def new_regressors(make: Callable[[int, int, float], Any], like: Kwik) -> Regres
     if not callable(make):
         raise PartError(f"a regressor's maker must be callable, and {type(make).__qualname__} is not", make)
     pairs = like.counts.shape
-    n_states = like.sums.shape[-1] - 1
+    n_states = like.sums.shape[2] - 1
     predict, update = {}, {}
     for pair in np.ndindex(pairs):
         regressor = make(like.dimension, n_states, like.alpha)

@@ -3,8 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cmdp._jit.compiling import compilable
+from cmdp._jit.induction import Actions
+from cmdp._jit.lanes import padded
 from cmdp.checks import BoolArray, FloatArray, IntArray
 from cmdp.observed.textbook import Episode
 
@@ -15,9 +18,19 @@ UNLISTED = -1  # This is the index of a context that is not in the CMDP's list.
 class Commitment(NamedTuple):
     """What a learner fixes before an episode: its policy, and the states that it knows."""
 
-    table: IntArray  # [step, state]
+    table: Actions  # [step, state]
     weights: FloatArray  # [step, state, action]
-    known: BoolArray  # [state]
+    known: NDArray[np.int32]  # [state]: 1 or 0, and `padded`
+
+    @property
+    def actions(self) -> IntArray:
+        """A copy of the `table`, without its padding."""
+        return self.table[:, : self.weights.shape[1]].astype(np.int64)
+
+    @property
+    def known_states(self) -> BoolArray:
+        """The same for `known`."""
+        return self.known[: self.weights.shape[1]] > 0
 
 
 class ValueBounds(NamedTuple):
@@ -37,8 +50,9 @@ class Tables(NamedTuple):
 
 def new_commitment(n_states: int, n_actions: int, horizon: int) -> Commitment:
     """Action 0 everywhere, with every state known."""
-    table = np.zeros((horizon, n_states), dtype=np.int64)
-    return Commitment(table, np.zeros((horizon, n_states, n_actions)), np.ones(n_states, dtype=bool))
+    table, known = padded(horizon, n_states, dtype=np.int32), padded(n_states, dtype=np.int32)
+    known[:n_states] = 1
+    return Commitment(table, np.zeros((horizon, n_states, n_actions)), known)
 
 
 def new_episode(horizon: int) -> Episode:
@@ -47,7 +61,7 @@ def new_episode(horizon: int) -> Episode:
 
 
 @compilable
-def is_random(table: IntArray) -> bool:
+def is_random(table: Actions) -> bool:
     """Whether a table of actions leaves any of them to chance."""
     lowest: Any = 0
     for action in table.flat:

@@ -4,10 +4,12 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cmdp._jit.compiling import Hook, call, jit_methods
-from cmdp._jit.induction import Planner
-from cmdp._jit.rows import Dense
+from cmdp._jit.induction import Actions, new_planner
+from cmdp._jit.lanes import WIDTH, load, padded, states_from, store, where
+from cmdp._jit.rows import new_dense
 from cmdp.checks import FloatArray, IntArray, check_size
 from cmdp.observed._loop.records import Commitment, is_random, new_commitment
 from cmdp.observed.textbook import Episode
@@ -28,8 +30,8 @@ class Rmax(NamedTuple):
 
     model: Any
     policy: Commitment
-    explore_action: IntArray  # [state]: the action to try there, if it is unknown
-    plans: IntArray  # [region, step, state]
+    explore_action: NDArray[np.int32]  # [state]: the action to try there, if it is unknown
+    plans: Actions  # [region, step, state]
     planned_for: IntArray  # [region]: how many states were known when its plan was made
     induced: Any  # A `Planner` for the one induced MDP that was last planned in.
     planner: Hook = 0  # A user's planner, which is called with the region in place of `induced.solve`.
@@ -38,12 +40,18 @@ class Rmax(NamedTuple):
     @property
     def table(self) -> IntArray:
         """The actions [step, state] of the latest episode."""
-        return self.policy.table
+        return self.policy.actions
 
     @property
     def planned_rows(self) -> FloatArray:
         """The transitions [state, action, next_state] of the induced MDP that was last planned in."""
-        return self.induced.rows.table[0]
+        blocks = np.moveaxis(self.induced.rows.chances, -1, 1)
+        return np.concatenate(blocks)[: self.policy.weights.shape[1]].copy()
+
+    @property
+    def planned_rewards(self) -> FloatArray:
+        """Its rewards [state, action]."""
+        return self.induced.rewards.T[: self.policy.weights.shape[1]].copy()
 
     @property
     def dimension(self) -> int:
@@ -68,10 +76,10 @@ class Rmax(NamedTuple):
             self.replan(region)
             can_keep = region != NO_REGION and not is_random(plan)  # There is no room for each region's weights.
             self.planned_for[region] = n_known if can_keep else 0
-        for state in range(len(self.explore_action)):
-            known, explore_action = self.policy.known[state], self.explore_action[state]
+        for first in range(0, len(self.policy.known), WIDTH):
+            known, explore_action = load(self.policy.known, first) > 0, load(self.explore_action, first)
             for step in range(len(plan)):
-                self.policy.table[step, state] = plan[step, state] if known else explore_action
+                store(where(known, load(plan, step, first), explore_action), self.policy.table, step, first)
 
     def find_known_states(self) -> int:
         """Mark the known states, and count them. Each of the others gets its unknown action with the fewest updates."""
@@ -83,7 +91,7 @@ class Rmax(NamedTuple):
                 updates = _INFINITE if self.model.knows(state, action) else self.model.updates(state, action)
                 if updates < fewest:
                     choice, fewest = action, updates
-            self.explore_action[state] = choice
+            self.explore_action[state] = max(choice, 0)
             self.policy.known[state] = choice == _NO_ACTION
             if choice == _NO_ACTION:
                 n_known += 1
@@ -91,17 +99,18 @@ class Rmax(NamedTuple):
 
     def replan(self, region: int) -> None:
         """Build the induced MDP, and make its optimal policy the plan of this region."""
-        transitions, rewards = self.induced.rows.table[0], self.induced.rewards[0]
-        n_states, n_actions = rewards.shape
-        for state in range(n_states):
+        blocks, n_actions, n_states, _ = self.induced.rows.chances.shape
+        for block in range(blocks):
+            first = block * WIDTH
+            known = load(self.policy.known, first) > 0
             for action in range(n_actions):
-                row = transitions[state, action]
-                if self.policy.known[state]:
-                    rewards[state, action] = self.model.predict(state, action, row)
-                else:
-                    rewards[state, action] = 1.0  # Optimism: an unknown state absorbs and pays the most.
-                    for target in range(n_states):
-                        row[target] = 1.0 if target == state else 0.0
+                chances = self.induced.rows.chances[block, action]
+                reward = self.model.predict(first, action, chances)
+                # Optimism: an unknown state absorbs and pays the most.
+                store(where(known, reward, 1.0), self.induced.rewards, action, first)
+                for target in range(n_states):
+                    absorbed = where(states_from(first) == target, 1.0, 0.0)
+                    store(where(known, load(chances, target, 0), absorbed), chances, target, 0)
         if self.planner:
             call(self.planner, (region,))
         else:
@@ -117,20 +126,11 @@ class Rmax(NamedTuple):
 def new_rmax(model: Any, n_states: int, n_actions: int, horizon: int, n_regions: int) -> Rmax:
     """Rmax over `model`, with no plan yet for any of the model's regions."""
     check_size(f"the plans of {n_regions:,} balls", n_regions, horizon, n_states)
-    induced = Planner(
-        Dense(np.zeros((1, n_states, n_actions, n_states))),
-        rewards=np.zeros((1, n_states, n_actions)),
-        available=np.ones((1, n_states, n_actions), dtype=bool),
-        discount=1.0,
-        tolerance=TIE_TOLERANCE,
-        best_so_far=np.zeros(n_actions),
-        totals=np.zeros((horizon + 1, n_states)),
-    )
     return Rmax(
         model,
         new_commitment(n_states, n_actions, horizon),
-        explore_action=np.zeros(n_states, dtype=np.int64),
-        plans=np.zeros((n_regions, horizon, n_states), dtype=np.int64),
+        explore_action=padded(n_states, dtype=np.int32),
+        plans=padded(n_regions, horizon, n_states, dtype=np.int32),
         planned_for=np.zeros(n_regions, dtype=np.int64),
-        induced=induced,
+        induced=new_planner(new_dense(n_states, n_actions), n_states, n_actions, discount=1.0, tolerance=TIE_TOLERANCE),
     )

@@ -7,13 +7,16 @@ unchanged.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cmdp._jit.compiling import compilable, jit_methods, variables
+from cmdp._jit.compiling import jit_methods, variables
+from cmdp._jit.induction import Actions
+from cmdp._jit.lanes import WIDTH, anywhere, fill, larger, load, padded, store, take, where
 from cmdp.checks import BoolArray, FloatArray, IntArray
-from cmdp.observed._loop.records import AT_RANDOM, UNLISTED, Commitment, Tables, ValueBounds, copy_into, is_random
+from cmdp.observed._loop.records import AT_RANDOM, UNLISTED, Commitment, Tables, ValueBounds, is_random
 
 MARGIN = 1e-9  # A gap this close to epsilon is too close to call.
-MAX_CACHED = 2**21  # The cache of scores holds at most so many numbers, which is 16 MB.
+MAX_CACHED = 2**21  # The cache of scores holds at most so many numbers, which is about 8 MB.
 _MAX_CHECKPOINTS = 64
 _BEST, _PLAYED, _ESCAPE = range(3)
 
@@ -30,37 +33,56 @@ class Score(NamedTuple):
 class GapEvaluator(NamedTuple):
     """Scores a policy by backward induction in the true MDP."""
 
+    chances: FloatArray  # [action, next_state, state]: this and the next are the MDP, turned so as to be read in lanes
+    rewards: FloatArray  # [action, state]
     values: FloatArray  # [(now, later), (_BEST, _PLAYED, _ESCAPE), state]
 
     def evaluate(self, mdp: Tables, policy: Commitment) -> Score:
-        transitions, rewards = mdp.transitions, mdp.rewards
-        horizon, n_states, n_actions = policy.weights.shape
+        self.copy_in(mdp)
+        horizon, n_states, _ = policy.weights.shape
         now, later = self.values[0], self.values[1]
-        now.fill(0.0)
         for step in range(horizon - 1, -1, -1):
             now, later = later, now
-            for state in range(n_states):
-                best = played = escape = 0.0
-                for action in range(n_actions):
-                    optimal = actual = rewards[state, action]
-                    leaving = 0.0
-                    for target in range(n_states):
-                        optimal += transitions[state, action, target] * later[_BEST, target]
-                        actual += transitions[state, action, target] * later[_PLAYED, target]
-                        leaving += transitions[state, action, target] * later[_ESCAPE, target]
-                    weight = _chance_of(policy, step, state, action)
-                    best = max(best, optimal)
-                    played += weight * actual
-                    escape += weight * leaving
-                now[_BEST, state] = best
-                now[_PLAYED, state] = played
-                now[_ESCAPE, state] = escape if policy.known[state] else 1.0
+            for first in range(0, n_states, WIDTH):
+                self.back_up(policy, step, first, now, later)
         gap = escape = optimum = 0.0
         for state in range(n_states):
             gap += mdp.initial[state] * (now[_BEST, state] - now[_PLAYED, state])
             escape += mdp.initial[state] * now[_ESCAPE, state]
             optimum += mdp.initial[state] * now[_BEST, state]
         return Score(gap / horizon, escape, optimum / horizon)
+
+    def copy_in(self, mdp: Tables) -> None:
+        n_states, n_actions = mdp.rewards.shape
+        for first in range(0, n_states, WIDTH):
+            for action in range(n_actions):
+                store(take(mdp.rewards, first, action), self.rewards, action, first)
+                for target in range(n_states):
+                    store(take(mdp.transitions, first, action, target), self.chances, action, target, first)
+
+    def back_up(self, policy: Commitment, step: int, first: int, now: FloatArray, later: FloatArray) -> None:
+        """Fill the block of `now` from the state `first` on, given the values that are one step `later`."""
+        horizon, n_states, n_actions = policy.weights.shape
+        chosen = load(policy.table, step, first)
+        best = played = escape = fill(0.0)
+        for action in range(n_actions):
+            optimal = actual = load(self.rewards, action, first)
+            leaving = fill(0.0)
+            if step < horizon - 1:
+                for target in range(n_states):
+                    chance = load(self.chances, action, target, first)
+                    optimal = optimal + chance * later[_BEST, target]
+                    actual = actual + chance * later[_PLAYED, target]
+                    leaving = leaving + chance * later[_ESCAPE, target]
+            weight = where(chosen == action, 1.0, 0.0)
+            if anywhere(chosen == AT_RANDOM):
+                weight = where(chosen == AT_RANDOM, take(policy.weights[step], first, action), weight)
+            best = larger(best, optimal)
+            played = played + weight * actual
+            escape = escape + weight * leaving
+        store(best, now, _BEST, first)
+        store(played, now, _PLAYED, first)
+        store(where(load(policy.known, first) > 0, escape, 1.0), now, _ESCAPE, first)
 
 
 @jit_methods
@@ -70,39 +92,45 @@ class ScoreCache(NamedTuple):
     A score is used again only if the context, the known states and every entry of the table are the same.
     """
 
-    n_contexts: int
     n_actions: int
+    seen: BoolArray  # [context]
     indices: IntArray  # [slot]: the context's, or UNLISTED in an empty slot
-    known: BoolArray  # [slot, state]
-    tables: IntArray  # [slot, step * state]
+    known: NDArray[np.int32]  # [slot, state]
+    tables: Actions  # [slot, step, state]
     scores: FloatArray  # [slot, (gap, escape, optimum)]
+
+    def comes_again(self, index: int) -> bool:
+        """Whether this context has come before. Many come only once, and their scores are not worth keeping."""
+        if not 0 <= index < len(self.seen):
+            return False
+        has_come = self.seen[index]
+        self.seen[index] = True
+        return has_come
 
     def slot_of(self, index: int, policy: Commitment) -> int:
         """The hash of a context and of a policy's first step. The number of slots is a power of 2."""
         code = 0
-        for state in range(len(policy.known)):
+        for state in range(policy.weights.shape[1]):
             code = code * self.n_actions + policy.table[0, state]
-        return (code * self.n_contexts + index) & (len(self.indices) - 1)
+        return (code * len(self.seen) + index) & (len(self.indices) - 1)
 
     def holds(self, slot: int, index: int, policy: Commitment) -> bool:
-        """Whether the slot has this very score. Differing bits are gathered, since an early exit would be slower."""
-        if index == UNLISTED or index != self.indices[slot]:
+        """Whether the slot has this very score. Differences are gathered, since an early exit would be slower."""
+        if index != self.indices[slot]:
             return False
-        known, table, actions = self.known[slot], self.tables[slot], policy.table.flat
-        differences = 0
-        for state in range(len(known)):
-            differences |= known[state] ^ policy.known[state]
-        for entry in range(len(table)):
-            differences |= table[entry] ^ actions[entry]
-        return differences == 0
+        differs = fill(0.0)
+        for first in range(0, len(policy.known), WIDTH):
+            differs = where(load(self.known, slot, first) == load(policy.known, first), differs, 1.0)
+            for step in range(len(policy.table)):
+                differs = where(load(self.tables, slot, step, first) == load(policy.table, step, first), differs, 1.0)
+        return not anywhere(differs > 0)
 
-    def clear(self) -> None:
-        self.indices.fill(UNLISTED)
-
-    def store(self, slot: int, index: int, policy: Commitment, score: Score) -> None:
+    def keep(self, slot: int, index: int, policy: Commitment, score: Score) -> None:
         self.indices[slot] = index
-        copy_into(self.known[slot], policy.known)
-        copy_into(self.tables[slot], policy.table.flat)  # type: ignore[arg-type]
+        for first in range(0, len(policy.known), WIDTH):
+            store(load(policy.known, first), self.known, slot, first)
+            for step in range(len(policy.table)):
+                store(load(policy.table, step, first), self.tables, slot, step, first)
         self.scores[slot, 0] = score.gap
         self.scores[slot, 1] = score.escape
         self.scores[slot, 2] = score.optimum
@@ -122,14 +150,15 @@ class Scorer(NamedTuple):
     def score(self, index: int, mdp: Tables, policy: Commitment) -> Score:
         """The score of a policy in the context that has this index and this MDP."""
         cache = self.cache
+        is_cached = cache.comes_again(index)
         slot = cache.slot_of(index, policy)
-        if cache.holds(slot, index, policy):
+        if is_cached and cache.holds(slot, index, policy):
             return Score(cache.scores[slot, 0], cache.scores[slot, 1], cache.scores[slot, 2])
         score = self.evaluator.evaluate(mdp, policy)
         if is_random(policy.table):  # The cache has no room for the weights.
             self.totals.mixed = True
-        else:
-            cache.store(slot, index, policy, score)
+        elif is_cached:
+            cache.keep(slot, index, policy, score)
         return score
 
     def is_mistake(self, score: Score) -> bool:
@@ -139,8 +168,7 @@ class Scorer(NamedTuple):
         """Add one episode to the account."""
         totals = self.totals
         totals.episodes += 1
-        if self.is_mistake(score):
-            totals.mistakes += 1
+        totals.mistakes += 1 if self.is_mistake(score) else 0  # An `if` here would often be mispredicted.
         if abs(score.gap - self.epsilon) <= MARGIN:
             totals.marginal += 1
         totals.regret += score.gap
@@ -178,7 +206,7 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(epsilon: float, n_contexts: int, shape: tuple[int, ...]) -> Scorer:
-    """An empty account for so many listed contexts, and policies of the shape (horizon, n_states, n_actions)."""
+    """An empty account, for so many contexts that may recur and policies of the shape (horizon, states, actions)."""
     horizon, n_states, n_actions = shape
     totals = variables(
         episodes=0,
@@ -196,7 +224,7 @@ def new_scorer(epsilon: float, n_contexts: int, shape: tuple[int, ...]) -> Score
     )
     return Scorer(
         float(epsilon),
-        GapEvaluator(np.zeros((2, 3, n_states))),
+        GapEvaluator(padded(n_actions, n_states, n_states), padded(n_actions, n_states), padded(2, 3, n_states)),
         _new_cache(n_contexts, n_states, n_actions, horizon),
         totals,
         curve=np.zeros((_MAX_CHECKPOINTS, 2), dtype=np.int64),
@@ -206,22 +234,14 @@ def new_scorer(epsilon: float, n_contexts: int, shape: tuple[int, ...]) -> Score
 
 def _new_cache(n_contexts: int, n_states: int, n_actions: int, horizon: int) -> ScoreCache:
     """A slot for each context and each first step of a policy, if there is room."""
-    wanted = 2 * n_contexts * n_actions**n_states
-    room = max(MAX_CACHED // (1 + n_states + horizon * n_states), 1)
+    wanted = max(2 * n_contexts * n_actions**n_states, 1)
+    room = max(MAX_CACHED // ((1 + horizon) * max(n_states, WIDTH)), 1)
     n_slots = 1 << (min(wanted, room).bit_length() - 1)
     return ScoreCache(
-        n_contexts,
         n_actions,
+        seen=np.zeros(n_contexts, dtype=bool),
         indices=np.full(n_slots, UNLISTED, dtype=np.int64),
-        known=np.zeros((n_slots, n_states), dtype=bool),
-        tables=np.zeros((n_slots, horizon * n_states), dtype=np.int64),
+        known=padded(n_slots, n_states, dtype=np.int32),
+        tables=padded(n_slots, horizon, n_states, dtype=np.int32),
         scores=np.zeros((n_slots, 3)),
     )
-
-
-@compilable
-def _chance_of(policy: Commitment, step: int, state: int, action: int) -> float:
-    chosen = policy.table[step, state]
-    if chosen == AT_RANDOM:
-        return policy.weights[step, state, action]
-    return 1.0 if action == chosen else 0.0

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cmdp._jit.compiling import compilable, compiled_in_place, jit_methods, variables
+from cmdp._jit.lanes import padded, store
 from cmdp.checks import FloatArray
 from cmdp.observed._loop.kwik import Kwik, project
 from cmdp.observed._loop.orders import ContextOrder
@@ -20,7 +21,7 @@ class Labeller(NamedTuple):
     slopes: FloatArray  # [dimension]
     noise: float
     chances: FloatArray  # [outcome]: the true distribution in the latest context
-    estimated: FloatArray  # [outcome]: the regressor's
+    estimated: FloatArray  # [outcome + 1, lane]: the regressor's, and then the scalar. Its one pair has lane 0.
     totals: Any  # The fields of `Predictions`.
 
     def truth_at(self, context: FloatArray) -> float:
@@ -40,10 +41,13 @@ class Labeller(NamedTuple):
             return False
         totals = self.totals
         totals.predictions += 1
-        totals.scalar_error = max(totals.scalar_error, abs(model.estimate(0, 0, self.estimated) - mean))
-        totals.raw_error = max(totals.raw_error, _l1_distance(self.estimated, self.chances))
-        project(self.estimated)
-        totals.projected_error = max(totals.projected_error, _l1_distance(self.estimated, self.chances))
+        for label in range(len(self.estimated)):
+            store(model.estimate(0, 0, label), self.estimated, label, 0)
+        totals.scalar_error = max(totals.scalar_error, abs(self.estimated[-1, 0] - mean))
+        outcomes = self.estimated[:-1]
+        totals.raw_error = max(totals.raw_error, _l1_distance(outcomes[:, 0], self.chances))
+        project(outcomes)
+        totals.projected_error = max(totals.projected_error, _l1_distance(outcomes[:, 0], self.chances))
         return True
 
 
@@ -51,7 +55,7 @@ def new_labeller(bases: FloatArray, slopes: FloatArray, noise: float) -> Labelle
     """Outcomes are drawn from c'`bases`, and scalars are c'`slopes` +- `noise`."""
     totals = variables(steps=0, predictions=0, raw_error=0.0, projected_error=0.0, scalar_error=0.0)
     n_outcomes = bases.shape[1]
-    return Labeller(bases, slopes, float(noise), np.zeros(n_outcomes), np.zeros(n_outcomes), totals)
+    return Labeller(bases, slopes, float(noise), np.zeros(n_outcomes), padded(n_outcomes + 1, 1), totals)
 
 
 @compiled_in_place
@@ -72,6 +76,13 @@ def run_stream(
             order.note_known(index)
         else:
             order.note_unknown()
+
+
+@compiled_in_place
+def repeat_until_known(model: Kwik, outcome: int, scalar: float, max_updates: int) -> None:
+    """Give a regressor the same labels in the context in focus, until it knows it or has had so many."""
+    while not model.knows(0, 0) and model.updates(0, 0) < max_updates:
+        model.update(0, 0, outcome, scalar)
 
 
 @compilable

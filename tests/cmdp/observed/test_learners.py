@@ -87,7 +87,7 @@ def test_pooled_estimates_approach_the_truth():
     models, learner = cmdp.random_cmdp(1, 4, 3, np.random.default_rng(0)), plain_rmax(20_000, 4, 3, 5)
     assert play(learner, models).final_gap < 0.01
     assert learner.planned_rows == pytest.approx(models[0].transitions, abs=0.025)  # 7 standard deviations
-    assert learner.induced.rewards[0] == pytest.approx(models[0].rewards, abs=0.025)
+    assert learner.planned_rewards == pytest.approx(models[0].rewards, abs=0.025)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_preloading_outdates_a_kept_plan():
 def test_a_huge_preload_at_a_vertex_keeps_its_digits():
     learner = observed.kwik_rmax(1, 1, 1, dimension=2, epsilon=1, delta=1)
     observed.preload(learner, [1, 0], [[[10**13]]], [[0]])
-    assert learner.model.inverse[0, 0] == pytest.approx(np.diag([1 / (10**13 + 1), 1]), rel=1e-14, abs=0)
+    assert learner.model.inverse[0, :, :, 0] == pytest.approx(np.diag([1 / (10**13 + 1), 1]), rel=1e-14, abs=0)
 
 
 def test_a_gap_of_exactly_epsilon_is_set_aside():
@@ -153,12 +153,11 @@ def test_a_million_rank_one_updates_match_a_direct_inverse_and_ridge_regression(
     model = kwik_regressor(3, 4, alpha=1e-12)
     feed(model, contexts, outcomes, rewards)
     assert model.updates(0, 0) == size
-    assert model.inverse[0, 0] == pytest.approx(np.linalg.inv(np.eye(3) + contexts.T @ contexts), rel=1e-8)
+    assert model.inverse[0, :, :, 0] == pytest.approx(np.linalg.inv(np.eye(3) + contexts.T @ contexts), rel=1e-8)
     ridge = Ridge(alpha=1, fit_intercept=False).fit(contexts, np.column_stack([np.eye(4)[outcomes], rewards]))
-    query, row = np.array([0.1, 0.2, 0.7]), np.zeros(4)
+    query = np.array([0.1, 0.2, 0.7])
     model.focus(query)
-    reward = model.estimate(0, 0, row)
-    assert [*row, reward] == pytest.approx(ridge.predict([query])[0], rel=1e-7)
+    assert [model.estimate(0, 0, label)[0] for label in range(5)] == pytest.approx(ridge.predict([query])[0], rel=1e-7)
 
 
 def test_a_known_context_can_become_unknown():
@@ -167,7 +166,7 @@ def test_a_known_context_can_become_unknown():
         model.focus(np.array(context))
         model.update(0, 0, 0, 0)
         model.focus(np.array([0.0, 1]))
-        answers.append((model.knows(0, 0), model.weights @ model.weights))
+        answers.append((model.knows(0, 0), model.squares[0, 0]))
     assert answers == [(True, pytest.approx(149 / 338)), (False, pytest.approx(89 / 200))]
 
 

@@ -12,6 +12,7 @@ import pytest
 
 import cmdp
 from cmdp import observed
+from cmdp._jit.lanes import padded
 from cmdp.observed import textbook
 from cmdp.observed._loop import python_learner
 from tests.cmdp.observed.worlds import arms
@@ -177,13 +178,13 @@ class KnowsAfterTwo:
 
 def test_a_plugged_in_regressor_is_told_and_counted_only_while_it_does_not_know():
     learner = observed.kwik_rmax(2, 1, 1, dimension=1, epsilon=1, delta=1, alpha=0.3)
-    model, row = observed.with_regressor(learner, KnowsAfterTwo).model, np.zeros(2)
+    model, chances = observed.with_regressor(learner, KnowsAfterTwo).model, padded(2, 2)
     model.focus(np.ones(1))
     for _ in range(5):
         model.update(1, 0, 1, 1.0)
     assert (model.transitions.counts.tolist(), model.rewards.counts.tolist()) == ([[0], [2]], [[0], [3]])
     assert model.updates(1, 0) == 3  # the reward's regressor needs 1/(1 + n) <= alpha
-    assert (model.predict(1, 0, row), row.tolist()) == (pytest.approx(3 / 4), [1, 0])
+    assert (model.predict(0, 0, chances)[1], chances[:, 1].tolist()) == (pytest.approx(3 / 4), [1, 0])
 
 
 def test_a_raw_estimate_need_not_be_a_distribution():

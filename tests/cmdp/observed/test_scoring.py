@@ -10,7 +10,7 @@ import cmdp
 from cmdp import observed
 from cmdp.observed import textbook
 from cmdp.observed._loop import scoring
-from cmdp.observed._loop.records import Commitment
+from cmdp.observed._loop.records import new_commitment
 from tests.cmdp.observed.worlds import arms, textbook_account
 
 SIZES = S, A, H = 4, 3, 5
@@ -74,11 +74,12 @@ def test_a_ball_is_planned_for_only_when_it_has_another_known_state():
 
 def test_a_score_is_used_again_only_for_the_same_context_and_known_states():
     cache = scoring.new_scorer(0.1, 2, (H, S, A)).cache
-    policy = Commitment(np.zeros((H, S), dtype=np.int64), np.zeros((H, S, A)), np.ones(S, dtype=bool))
-    cache.store(0, 1, policy, scoring.Score(0.5, 0, 1))
+    policy = new_commitment(S, A, H)
+    cache.keep(0, 1, policy, scoring.Score(0.5, 0, 1))
     assert cache.holds(0, 1, policy)
     assert not cache.holds(0, 0, policy)
-    assert not cache.holds(0, 1, policy._replace(known=np.arange(S) > 0))
+    policy.known[0] = 0
+    assert not cache.holds(0, 1, policy)
 
 
 def test_the_excess_is_the_gap_less_the_chance_of_escape():

@@ -16,6 +16,7 @@ from bounds.papers.modi2018.rmax import theorem4
 from bounds.papers.modi2018.rmax.hard_mdps import arms
 from cmdp import observed
 from examples import python_parts
+from tests.faults.catalogue import ONE_NORM
 from tests.papers.modi2018.cases import assert_doubted, only, run_case, spoil_result
 from tests.support import ROOT, SourceCopy
 
@@ -188,7 +189,7 @@ def in_an_edited_copy(folder, edits, cases):
 @pytest.mark.slow
 def test_slips_in_the_compiled_loop_miss_a_closed_form(tmp_path):
     edits = [
-        ("cmdp/observed/_loop/rmax.py", "rewards[state, action] = 1.0", "rewards[state, action] = 0.9"),
+        ("cmdp/observed/_loop/rmax.py", "where(known, reward, 1.0)", "where(known, reward, 0.9)"),
         ("cmdp/observed/_loop/scoring.py", "* later[_ESCAPE, target]", "* later[_ESCAPE, target] * 1.5"),
     ]
     cases = [("lemma5.explicit", "certificate", "a toll"), ("lemma5.explicit", "invariant", "a trickle")]
@@ -200,8 +201,8 @@ def test_faults_in_the_compiled_loop_are_refuted(tmp_path):
     """Algorithm 2's line 7 as printed, Algorithm 3's 1-norm as printed, and rows that are not projected."""
     edits = [
         ("cmdp/observed/_loop/pooled.py", "state, action] >= self.n_samples", "state, action] < self.n_samples"),
-        ("cmdp/observed/_loop/kwik.py", "norm += weight * weight", "norm = (math.sqrt(norm) + abs(weight)) ** 2"),
-        ("cmdp/observed/_loop/kwik.py", "        project(row)\n", ""),
+        ("cmdp/observed/_loop/kwik.py", *ONE_NORM),
+        ("cmdp/observed/_loop/kwik.py", "        project(chances)\n", ""),
     ]
     cases = [
         ("theorem4.explicit", "count", "fifty arms"),

@@ -19,7 +19,7 @@ from bounds.papers.modi2018.rmax.runs import ORDERS, mixes_with_certainty
 from bounds.papers.modi2018.roles import Parts, plugged_parts, too_long_for_a_plugin
 from cmdp import observed
 from cmdp.checks import BoolArray, FloatArray
-from cmdp.observed.learners import kwik_regressor
+from cmdp.observed.regression import FirstPrediction, first_prediction
 
 MAX_BASES = 3  # of a user's contexts
 MAX_FLIPS = 1_000_000
@@ -224,22 +224,17 @@ def first_prediction_fails(flips: CoinFlips, is_wrong: Callable[[FloatArray, Flo
     `is_wrong(distributions, scalars)` judges the two estimates that each number of heads gives.
     """
     # The estimates are linear in the labels, so two runs of the regressor, on all tails and all heads, give every one.
-    on_tails, n_flips = _first_estimates(flips.alpha, outcome=0)
-    on_heads, _ = _first_estimates(flips.alpha, outcome=1)
+    on_tails, n_flips = _first_prediction(flips.alpha, outcome=0)
+    on_heads, _ = _first_prediction(flips.alpha, outcome=1)
     heads = np.arange(n_flips + 1)
     estimates = on_tails + np.outer(heads / max(n_flips, 1), on_heads - on_tails)
     wrong = is_wrong(estimates[:, :2], estimates[:, 2])
     return float(scipy.stats.binom.pmf(heads[wrong], n_flips, float(flips.chance)).sum())
 
 
-def _first_estimates(threshold: float, outcome: int) -> tuple[FloatArray, int]:
+def _first_prediction(threshold: float, outcome: int) -> FirstPrediction:
     """The chances of tails and of heads and the scalar, if every flip has this outcome; and the number of flips."""
-    model = kwik_regressor(1, 2, threshold)
-    model.focus(np.ones(1))
-    while not model.knows(0, 0):
-        if model.updates(0, 0) == MAX_FLIPS:
-            raise InputError(f"the first prediction takes more than {MAX_FLIPS:,} samples")
-        model.update(0, 0, outcome, 2 * outcome - 1)
-    distribution = np.zeros(2)
-    scalar = model.estimate(0, 0, distribution)
-    return np.append(distribution, scalar), model.updates(0, 0)
+    prediction = first_prediction(threshold, 2, outcome, scalar=2 * outcome - 1, max_updates=MAX_FLIPS)
+    if prediction is None:
+        raise InputError(f"the first prediction takes more than {MAX_FLIPS:,} samples")
+    return prediction
