@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cmdp._jit.compiling import compilable, compiled, compiled_in_place, jit_methods, run
+from cmdp._jit.compiling import compiled, compiled_in_place, jit_methods, run
 from cmdp._jit.lanes import WIDTH, anywhere, fill, larger, load, padded, store, take, where
-from cmdp._jit.rows import Rows, rows_of
+from cmdp._jit.rows import Rows, expectation, rows_of
 from cmdp.checks import BoolArray, FloatArray, IntArray, frozen
 from cmdp.mdp import CMDP, MDP
 
@@ -132,12 +132,3 @@ def _fill_totals(
                     later = expectation(transitions[state, action], totals[step + 1])
                     total += weights[step, state, action] * (rewards[state, action] + later)
             totals[step, state] = 1 if stops[state] else total
-
-
-@compilable
-def expectation(row: FloatArray, values: FloatArray) -> Any:
-    """The mean of `values[state]` under the distribution `row[state]`."""
-    total = 0
-    for state in range(len(row)):
-        total += row[state] * values[state]
-    return total

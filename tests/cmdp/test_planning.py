@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cmdp
-from cmdp._jit.rows import Dense, Sparse, rows_of
+from cmdp._jit.rows import Dense, Large, Sparse, rows_of
 
 
 @pytest.mark.parametrize(("n_states", "n_actions", "horizon"), [(1, 1, 1), (1, 3, 2), (4, 1, 3), (5, 3, 7)])
@@ -111,6 +111,7 @@ def ragged(n_contexts, n_states, n_actions, n_successors):
         ((2, 40, 5, 4), Sparse),
         ((1000, 5, 3, 4), Dense),
         ((3, 8, 2, 1), Dense),
+        ((2, 43, 40, 12), Large),
         ((3, 17, 4, 2), Sparse),
         ((1, 1, 1, 1), Dense),
     ],
