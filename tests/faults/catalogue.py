@@ -198,7 +198,11 @@ HARMLESS = [
         "planner",
         "sums in reverse order",
         (PLANNING, LOSS, "modi.lemma12", "hallak.lemma3", RMAX),
-        edit=("cmdp/_jit/rows.py", "in range(self.chances.shape[2]):", "in range(self.chances.shape[2] - 1, -1, -1):"),
+        edit=(
+            "cmdp/_jit/rows.py",
+            "target in range(self.chances.shape[2]):",
+            "target in range(self.chances.shape[2] - 1, -1, -1):",
+        ),
     ),
     Change(
         "sampler",
