@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -127,6 +127,7 @@ def sign(value: Expr | float) -> int:
     return -1 if value < 0 else 0
 
 
+@lru_cache(maxsize=4096)  # a case's bound is asked for by its verdict, its reason and its tightness
 def to_float(value: Expr | None) -> float | None:
     """The nearest float, or None if there is no finite one."""
     if value is None or not is_finite(value):

@@ -4,14 +4,16 @@ KWIK regression predicts at a context c once it is "known". The paper's test of 
 `elliptical` is true, ours is meant in its place: c'Qc <= alpha.
 """
 
+from collections.abc import Callable
 from decimal import ROUND_DOWN, Context
 from functools import cache
 from typing import Any
 
+import mpmath
 import sympy
 from sympy import Expr, Min, log, sqrt
 
-from bounds.core.symbolic.formulas import value_of
+from bounds.core.symbolic.formulas import number, symbols_of
 from bounds.papers.common.letters import S, d, delta, epsilon
 
 # The threshold, the noise's size, a bound on the coefficients' norm, and the norms that a case really has.
@@ -77,14 +79,28 @@ def alpha_for(error: Expr, target: float, **values: Any) -> float:
 
     `values` gives its other letters by name.
     """
+    error_at = _in_mpmath(error)
     low, high = -12.0, 0.0
     for _ in range(14):
         middle = (low + high) / 2
-        if value_of(error, alpha=float(f"{10**middle:.3g}"), **values) <= target:
+        if error_at(alpha=float(f"{10**middle:.3g}"), **values) <= target:
             low = middle
         else:
             high = middle
     return float(f"{10**low:.3g}")
+
+
+@cache
+def _in_mpmath(expression: Expr) -> Callable[..., float]:
+    """`value_of` for this expression, in 50 digits. Exact arithmetic would take most of the time of listing cases."""
+    symbols = symbols_of(expression)
+    function = sympy.lambdify(list(symbols.values()), expression, "mpmath")
+
+    def value(**values: Any) -> float:
+        with mpmath.workdps(50):
+            return float(function(*(mpmath.mpf(number(values[name]).evalf(50)) for name in symbols)))
+
+    return value
 
 
 def rounded_down(value: float) -> float:
