@@ -11,6 +11,7 @@ import bounds
 import cmdp
 from bounds import strategies
 from bounds.papers.modi2018.paper import PAPER
+from bounds.papers.modi2018.rmax.runs import Run
 from tests.papers.modi2018.cases import baseline, published
 
 # The best known share of each bound, from instances that were worked out apart from this code.
@@ -128,3 +129,9 @@ def test_a_strategy_reaches_the_sizes_that_it_is_given_and_no_more(strategy, siz
     search = settings(derandomize=True, database=None, max_examples=2000, phases=[Phase.generate])
     find(strategy(max_states=4, max_actions=5, max_horizon=7), all_limits_were_reached, settings=search)
     assert (largest == limits).all()
+
+
+def test_a_learner_that_never_settles_cannot_keep_a_quick_case_long():
+    cases = [case for part in bounds.find_claims("modi") for case in part.own_cases() if case.profile == "quick"]
+    runs = [case.instance for case in cases if isinstance(case.instance, Run)]
+    assert max((run.episodes or run.max_episodes) * run.horizon for run in runs) <= 10**7

@@ -273,11 +273,11 @@ def plugin_cases() -> Iterator[Case]:
 def large_cases() -> Iterator[Case]:
     """A long horizon and many states, which take a learner that starts with nearly all its samples."""
     bases = cmdp.CMDP.of([hard_mdps.long_wait(0.001), hard_mdps.long_wait(0.005)])  # they blend to long_wait(0.002)
-    run = run_on(bases, np.vstack([_BLEND, np.eye(2)]), horizon=2000, epsilon=0.5, samples_left=3)
+    run = run_on(bases, np.vstack([_BLEND, np.eye(2)]), horizon=2000, epsilon=0.5, samples_left=3, max_episodes=500)
     yield Case("a long wait, H = 2000", tuned(run, 0.9, elliptical=False), trials=1)
 
     bases = cmdp.CMDP.of([hard_mdps.slippery_lock(12, first_key) for first_key in (0, 1)])
-    run = run_on(bases, LINE[[0, 1, 10]], horizon=30, epsilon=0.4, samples_left=20)
+    run = run_on(bases, LINE[[0, 1, 10]], horizon=30, epsilon=0.4, samples_left=20, max_episodes=10_000)
     yield Case("two locks of twelve states", tuned(run, 0.9, elliptical=False), trials=1)
 
 

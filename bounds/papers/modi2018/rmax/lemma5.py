@@ -124,9 +124,9 @@ def common_cases() -> Iterator[Case]:
 def large_cases() -> Iterator[Case]:
     """A long horizon and many states, which take a learner that starts with nearly all its samples."""
     run = run_on(hard_mdps.long_wait(0.002), horizon=2000, epsilon=0.25)
-    yield Case("a long wait, H = 2000", replace(run, samples_left=3), trials=1)
+    yield Case("a long wait, H = 2000", replace(run, samples_left=3, max_episodes=500), trials=1)
     run = run_on(hard_mdps.slippery_lock(12, first_key=0), horizon=30, epsilon=0.2)
-    yield Case("a lock of twelve states", replace(run, samples_left=20), trials=1)
+    yield Case("a lock of twelve states", replace(run, samples_left=20, max_episodes=10_000), trials=1)
 
 
 def count_cases() -> Iterator[Case]:

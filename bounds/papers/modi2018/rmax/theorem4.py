@@ -271,11 +271,11 @@ def planning_cases() -> Iterator[Case]:
 def large_cases() -> Iterator[Case]:
     """A long horizon and many states, which take a learner that starts with nearly all its samples."""
     run = one_context(hard_mdps.long_wait(0.002), horizon=2000, epsilon=0.5)
-    yield Case("a long wait, H = 2000", replace(run, samples_left=3), trials=1)
+    yield Case("a long wait, H = 2000", replace(run, samples_left=3, max_episodes=500), trials=1)
 
     world = SmoothCMDP(_ENDS, cmdp.CMDP.of([hard_mdps.slippery_lock(12, first_key) for first_key in (0, 1)]))
     run = CoverRun(world=world, horizon=30, epsilon=0.4, delta=0.25, lipschitz_transition=2, lipschitz_reward=0.05)
-    yield Case("two locks of twelve states", replace(run, samples_left=20), trials=1)
+    yield Case("two locks of twelve states", replace(run, samples_left=20, max_episodes=10_000), trials=1)
 
 
 def plugin_cases() -> Iterator[Case]:
