@@ -10,7 +10,7 @@ import numpy as np
 
 import cmdp
 from bounds.core.guard import Guard
-from cmdp.checks import IntArray, Policy, distributions
+from cmdp.checks import IntArray, Policy, policy_array
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,10 @@ def checked_policy(guard: Guard, answer: Any, steps: int | None, n_states: int, 
     first = steps or "steps"
     wanted = f"a policy, int[{first}, {n_states}] or float[{first}, {n_states}, {n_actions}],"
     array = checked_array(guard, answer, wanted)
-    shape = (steps or (max(len(array), 1) if array.ndim else 1), n_states)
-    if array.shape != (*shape, n_actions):
-        return checked_indices(guard, array, shape, n_actions, wanted)
+    if array.ndim == 2 and array.dtype.kind == "f" and (array == array.round().clip(0, n_actions)).all():
+        array = array.astype(np.int64)  # actions may come as whole floats
     try:
-        return distributions("policy", array)
+        return policy_array(array, n_states, n_actions, steps)
     except cmdp.ModelError as error:
         raise guard.fault(f"returned no policy: {error}") from None
 

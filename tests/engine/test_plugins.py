@@ -7,6 +7,7 @@ import pytest
 import sympy
 
 import bounds
+import cmdp
 from bounds.api.shared.catalogue import roles
 from examples import python_parts
 from tests.support import ROOT
@@ -75,16 +76,17 @@ BROKEN = [
     ("planner", "def part(t, r, h):\n    raise EOFError('a\\x1b[2J\\nb\\u202e')", "EOFError: a [2J b ", 3),
     ("planner", "def part(t, r): pass", "takes 2 positional arguments", 2),
     ("planner", "def part(t, r, h): pass", "returned None", 2),
-    ("planner", "def part(t, r, h): return np.zeros((h + 1, len(r)), int)", "where a policy", 2),
+    ("planner", "def part(t, r, h): return np.zeros((h + 1, len(r)), int)", "no policy: a policy is int[", 2),
     ("planner", "def part(t, r, h): return np.full((h, *r.shape), np.nan)", "NaN", 2),
-    ("planner", "def part(t, r, h): return np.full((h, len(r)), -1)", "index -1", 2),
+    ("planner", "def part(t, r, h): return np.full((h, len(r)), -1)", "is -1; the actions", 2),
+    ("planner", "def part(t, r, h): return np.full((h, len(r)), 0.5)", "not float64", 2),
     ("planner", "def part(t, r, h): return np.ones((h, *r.shape))", "sum", 2),
     ("clusterer", "def part(c, k, rng): return [k] * len(c)", "index 2", 2),
     ("clusterer", "def part(c, k, rng): return [0.5] * len(c)", "float64", 2),
     ("classifier", "def part(c, m): return len(m)", "index 2", 2),
     ("classifier", "def part(c, m): return 'first'", "'first'", 2),
-    ("explorer", "def part(s, a, m, left): return np.zeros((0, m.shape[1]), int)", "where a policy", 2),
-    ("exploiter", "def part(s, a, m, k, r, left): return [[99] * m.shape[1]]", "index 99", 2),
+    ("explorer", "def part(s, a, m, left): return np.zeros((0, m.shape[1]), int)", "at least 1, not 0", 2),
+    ("exploiter", "def part(s, a, m, k, r, left): return [[99] * m.shape[1]]", "is 99; the actions", 2),
     ("smooth_learner", LEARNER + "        return [[2]]", "actions are 0 to 1", 5),
     ("smooth_learner", LEARNER + "        return [[[np.nan, 1]]]", "nan", 5),
     ("linear_learner", LEARNER + "        return c[7]", "IndexError", 6),
@@ -259,3 +261,10 @@ def test_other_ties_in_an_optimal_planner_are_no_regression():
 
     reports = (bounds.verify("modi.corollary14", use=use, workers=1) for use in (None, {"planner": last}))
     assert bounds.compare(*reports).changes == ()
+
+
+def test_a_planner_may_give_its_actions_as_whole_floats():
+    def planner(transitions, rewards, horizon):
+        return cmdp.plan(cmdp.MDP(transitions, rewards), horizon).policy.astype(float)
+
+    assert bounds.verify("modi.corollary14", use={"planner": planner}, workers=1).exit_status == 0
