@@ -33,6 +33,7 @@ from bounds.engine.run.trials import Job
 from bounds.engine.verdicts.claims import sum_up
 from bounds.engine.verdicts.decision import CaseRun
 from bounds.output.folder import REPORT, check_folder
+from bounds.output.notices import notify
 from cmdp.agents.stock import STOCK_MODELS
 from cmdp.env import action_gaps
 
@@ -229,7 +230,7 @@ def _warnings_of_carry_over(finished: Mapping[CaseRun, _Pairing], pool: Workers,
         if totals != {run.trials[0].value}
     ]
     if shown:
-        running.notify(warnings)
+        notify(warnings)
     return warnings
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import bounds
-from bounds.cli.terminal import AsJson, ClaimFiles, notify, print_table
+from bounds.cli.terminal import AsJson, ClaimFiles, print_table
 from bounds.core.errors import InputError
+from bounds.output.notices import notify
 
 if TYPE_CHECKING:
     from bounds.core.records.evaluation import Evaluation

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bounds.cli.columns import Columns, by_role
-from bounds.cli.terminal import AsJson, notify
+from bounds.cli.terminal import AsJson
 from bounds.core.stored.json_files import json_text
+from bounds.output.notices import notify
 
 if TYPE_CHECKING:
     from bounds.api.models import Clustering

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bounds.cli.columns import Columns, by_role
-from bounds.cli.terminal import AsJson, notify, print_table
+from bounds.cli.terminal import AsJson, print_table
 from bounds.core.text import printable
+from bounds.output.notices import notify
 
 if TYPE_CHECKING:
     from bounds.api.models import Solution

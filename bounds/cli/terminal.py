@@ -1,13 +1,11 @@
 """Options and output that several commands share."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bounds.core.text import printable
 from bounds.output.markup.escaping import aligned_lines
 
 ClaimFiles = Annotated[
@@ -19,12 +17,6 @@ Use = Annotated[
 ]
 Tolerance = Annotated[float, typer.Option(metavar="X", help="Let a part of your own miss a bound by this much.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-
-def notify(notices: Iterable[str]) -> None:
-    """Print each notice on a line of the standard error stream, so that it stays out of a command's result."""
-    for notice in notices:
-        print(printable(notice), file=sys.stderr)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

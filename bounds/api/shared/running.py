@@ -1,8 +1,7 @@
 """What every command that runs jobs needs: progress, blame for a failure, resuming, and the fields of its report."""
 
-import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
@@ -11,7 +10,6 @@ import cmdp
 from bounds.api.shared.progress import progress_of
 from bounds.core.errors import InputError
 from bounds.core.records.options import RunOptions
-from bounds.core.text import printable
 from bounds.engine.parallel.checkpoint import SavedTrials
 from bounds.engine.parallel.pool import WorkerDiedError, WorkerError, Workers
 from bounds.engine.parallel.versions import versions
@@ -19,6 +17,7 @@ from bounds.engine.run.resuming import checkpoint_is_valid
 from bounds.engine.run.scheduler import run_cases
 from bounds.engine.run.trials import Job
 from bounds.engine.verdicts.decision import CaseRun
+from bounds.output.notices import notify
 from cmdp.io.wording import counted
 
 MAX_WORKERS = 512
@@ -44,12 +43,6 @@ def resume(saved: SavedTrials | None, jobs: Sequence[Job], pool: Workers) -> lis
     count = sum(len(trials) for trials in saved.trials.values())
     exact = f" and {counted(len(saved.outcomes), 'exact case')}" if saved.outcomes else ""
     return [f"Resuming an interrupted run, which saved {count:,} trials{exact}."]
-
-
-def notify(notices: Iterable[str]) -> None:
-    """Print each notice on a line of stderr."""
-    for notice in notices:
-        print(printable(notice), file=sys.stderr)
 
 
 def run_with_progress(
