@@ -23,7 +23,8 @@ class Planner(NamedTuple):
     discount: Any
     tolerance: float
     best_so_far: FloatArray  # [action, lane]: the largest value of this action and those before it
-    totals: FloatArray  # [step % 2, state]
+    ahead: FloatArray  # [action, state]: the mean of the totals one step later
+    totals: FloatArray  # [state], from the step last solved on
 
     def set_rewards(self, rewards: FloatArray, available: BoolArray) -> None:
         """Take in the two tables [state, action]."""
@@ -34,16 +35,17 @@ class Planner(NamedTuple):
 
     def solve(self, context: int, policy: Actions) -> bool:
         """Fill `policy[step, state]` and the first step's `totals` by backward induction. False if one overflows."""
-        n_actions, n_padded = self.rewards.shape
+        n_actions = len(self.rewards)
         for step in range(len(policy) - 1, -1, -1):
-            later = self.totals[(step + 1) % 2]
-            for block in range(n_padded // WIDTH):
-                first = block * WIDTH
+            is_last = step == len(policy) - 1
+            if not is_last:
+                self.rows.look_ahead(context, self.totals, self.ahead)
+            for first in range(0, len(self.totals), WIDTH):
                 best = fill(-np.inf)
                 for action in range(n_actions):
                     worth = load(self.rewards, action, first)
-                    if step < len(policy) - 1:
-                        worth = worth + self.discount * self.rows.look_ahead(context, block, action, later)
+                    if not is_last:
+                        worth = worth + self.discount * load(self.ahead, action, first)
                     best = larger(best, worth)
                     store(best, self.best_so_far, action, 0)
                 size = larger(best, 0 - best)
@@ -53,15 +55,15 @@ class Planner(NamedTuple):
                 choice = fill(0)
                 for action in range(n_actions - 1):
                     choice = where(load(self.best_so_far, action, 0) < good_enough, action + 1, choice)
-                store(best, self.totals, step % 2, first)
+                store(best, self.totals, first)
                 store(choice, policy, step, first)
         return True
 
 
 def new_planner(rows: Rows, n_states: int, n_actions: int, discount: Any, tolerance: float) -> Planner:
     """A planner over these rows, in their kind of numbers. Its rewards are still to be set."""
-    room = padded(2 * n_actions + 2, n_states, dtype=rows.chances.dtype)
-    return Planner(rows, room[:n_actions], discount, tolerance, best_so_far=room[n_actions:-2], totals=room[-2:])
+    room = padded(4, n_actions, n_states, dtype=rows.chances.dtype)
+    return Planner(rows, room[0], discount, tolerance, best_so_far=room[1], ahead=room[2], totals=room[3, 0])
 
 
 class Solutions(NamedTuple):
@@ -104,7 +106,7 @@ def _solve_each(planner: Planner, contexts: _Contexts, plan: Actions, policies: 
             planner.rows.lay_out(contexts.transitions[context])
         planner.set_rewards(contexts.rewards[context], contexts.available[context])
         if planner.solve(context, plan):
-            values[context] = expectation(contexts.initial[context], planner.totals[0]) / horizon
+            values[context] = expectation(contexts.initial[context], planner.totals) / horizon
         else:
             values[context] = np.inf
         for step in range(horizon):

@@ -76,6 +76,12 @@ class _Call(NamedTuple):
         first = self.address(position, self.indices(position + 1))
         return self.builder.bitcast(first, ir.VectorType(self.context.get_data_type(kind.dtype), WIDTH).as_pointer())
 
+    def scattered_addresses(self, position: int) -> list[Any]:
+        """Where each lane's entry lies, for the arguments (array, unsigned places) from this one on."""
+        builder, array, places = self.builder, self.array(position).data, self.array(position + 1).data
+        loaded = [builder.load(builder.gep(places, [_INDEX(lane)])) for lane in range(WIDTH)]
+        return [builder.gep(array, [builder.zext(place, _INDEX)]) for place in loaded]
+
     def as_float(self, value: Any, kind: Any) -> Any:
         return self.context.cast(self.builder, value, kind, types.float64)
 
@@ -114,9 +120,13 @@ def _take(call: _Call) -> Any:
 
 def _gather(call: _Call) -> Any:
     """Eight plain loads, since the gather instruction is the slower on many processors."""
-    builder, values, indices = call.builder, call.array(0).data, call.array(1).data
-    states = [builder.zext(builder.load(builder.gep(indices, [_INDEX(lane)])), _INDEX) for lane in range(WIDTH)]
-    return call.join([builder.load(builder.gep(values, [state])) for state in states])
+    return call.join([call.builder.load(address) for address in call.scattered_addresses(0)])
+
+
+def _scatter(call: _Call) -> Any:
+    for lane, address in enumerate(call.scattered_addresses(1)):
+        call.builder.store(call.builder.extract_element(call.lanes(0), _INDEX(lane)), address)
+    return call.context.get_dummy_value()
 
 
 def _states_from(call: _Call) -> Any:
@@ -174,6 +184,7 @@ _define(lanes.load, _FLOATS, _load)
 _define(lanes.store, types.none, _store)
 _define(lanes.take, _FLOATS, _take)
 _define(lanes.gather, _FLOATS, _gather)
+_define(lanes.scatter, types.none, _scatter)
 _define(lanes.states_from, _FLOATS, _states_from)
 _define(lanes.fill, _FLOATS, _fill)
 _define(lanes.larger, _FLOATS, _larger)

@@ -53,6 +53,11 @@ def gather(values: NDArray[Any], states: NDArray[np.uint16]) -> Lanes:
     return values[states]
 
 
+def scatter(lanes: Lanes, array: NDArray[Any], places: NDArray[np.uint32]) -> None:
+    """Write each lane into the flattened `array`, at `places[lane]`."""
+    array.put(places, lanes)
+
+
 def states_from(first: int) -> Lanes:
     """The number of the state in each lane of a block."""
     return first + np.arange(WIDTH)

@@ -1,7 +1,7 @@
-"""The forms in which the planner reads transitions, for a block of states at a time.
+"""The forms in which the planner reads transitions. They differ only in how they are multiplied by a vector.
 
-`lay_out` takes in the transitions[state, action, next_state] of one context. `look_ahead` is the mean of
-later[next_state] after an action, from each state of a block.
+`lay_out` takes in the transitions[state, action, next_state] of one context. `look_ahead` then fills
+ahead[action, state] with the mean of later[next_state].
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cmdp._jit.compiling import compilable, jit_methods
-from cmdp._jit.lanes import WIDTH, Lanes, fill, gather, load, n_blocks, padded, store, take
+from cmdp._jit.lanes import WIDTH, fill, gather, load, n_blocks, padded, scatter, store, take
 from cmdp.checks import FloatArray
 from cmdp.mdp import CMDP, MDP, cached_per_model
 
@@ -40,11 +40,14 @@ class Dense(NamedTuple):
                 for target in range(n_states):
                     store(take(transitions, block * WIDTH, action, target), self.chances, block, action, target, 0)
 
-    def look_ahead(self, context: int, block: int, action: int, later: FloatArray) -> Lanes:
-        total = fill(0)
-        for target in range(self.chances.shape[2]):
-            total = total + load(self.chances, block, action, target, 0) * later[target]
-        return total
+    def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
+        blocks, n_actions, n_states, _ = self.chances.shape
+        for block in range(blocks):
+            for action in range(n_actions):
+                total = fill(0)
+                for target in range(n_states):
+                    total = total + load(self.chances, block, action, target, 0) * later[target]
+                store(total, ahead, action, block * WIDTH)
 
 
 @jit_methods
@@ -52,39 +55,38 @@ class Large(NamedTuple):
     """The transitions as the model holds them. These are too many to stay in the cache, so a copy would gain little."""
 
     chances: FloatArray  # [context, state, action, next_state]
-    means: FloatArray  # [lane, action], for the latest block
 
     def lay_out(self, transitions: FloatArray) -> None:
         pass
 
-    def look_ahead(self, context: int, block: int, action: int, later: FloatArray) -> Lanes:
-        if action == 0:  # This is asked for first. All of the block's rows are read now, in the order of memory.
-            first = block * WIDTH
-            for state in range(first, min(first + WIDTH, self.chances.shape[1])):
-                for each in range(self.chances.shape[2]):
-                    self.means[state - first, each] = expectation(self.chances[context, state, each], later)
-        return take(self.means, 0, action)
+    def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
+        for state in range(self.chances.shape[1]):
+            for action in range(len(ahead)):
+                ahead[action, state] = expectation(self.chances[context, state, action], later)
 
 
 @jit_methods
 class Sparse(NamedTuple):
-    """The positive entries of every context. The rows of a block are filled up with zeros to its longest.
+    """The positive entries of every context, with a row in each lane.
 
+    A context's rows are sorted by length and cut into bundles, so that few zeros fill each up to its longest row.
     Unsigned indices spare the compiled loop a test for negative ones.
     """
 
-    spans: NDArray[np.uint32]  # [context, block, action, (first entry, one past the last)]
+    spans: NDArray[np.uint32]  # [context, bundle, (first entry, one past the last)]
+    pairs: NDArray[np.uint32]  # [context, bundle, lane]: the row's place in the flattened ahead[action, state]
     targets: NDArray[np.uint16]  # [entry, lane]; the limit on a model's size leaves at most 10,000 states
     chances: FloatArray  # [entry, lane]
 
     def lay_out(self, transitions: FloatArray) -> None:
         pass
 
-    def look_ahead(self, context: int, block: int, action: int, later: FloatArray) -> Lanes:
-        total = fill(0)
-        for entry in range(self.spans[context, block, action, 0], self.spans[context, block, action, 1]):
-            total = total + load(self.chances, entry, 0) * gather(later, self.targets[entry])
-        return total
+    def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
+        for bundle in range(self.spans.shape[1]):
+            total = fill(0)
+            for entry in range(self.spans[context, bundle, 0], self.spans[context, bundle, 1]):
+                total = total + load(self.chances, entry, 0) * gather(later, self.targets[entry])
+            scatter(total, ahead, self.pairs[context, bundle])
 
 
 Rows: TypeAlias = Dense | Large | Sparse
@@ -102,7 +104,7 @@ def rows_of(model: MDP | CMDP) -> Rows:
         if sparse is not None:
             return sparse
         if model.n_states * model.n_actions * model.n_states > _MAX_COPIED:
-            return Large(_table(model), np.zeros((WIDTH, model.n_actions), model.transitions.dtype))
+            return Large(_table(model))
     return new_dense(model.n_states, model.n_actions, model.transitions.dtype)
 
 
@@ -117,20 +119,27 @@ def _sparse_rows(model: MDP | CMDP) -> Sparse | None:
     possible = table > 0
     if np.count_nonzero(possible) > _SPARSE_SHARE * table.size:
         return None
-    lengths = possible.sum(axis=-1)  # [context, state, action]
-    longest = np.maximum.reduceat(lengths, np.arange(0, model.n_states, WIDTH), axis=1)  # [context, block, action]
+    n_contexts, n_states, n_actions, _ = table.shape
+    counts = possible.sum(axis=-1)  # [context, state, action]
+    lengths = padded(n_contexts, n_actions, n_states, dtype=np.int64)
+    lengths[..., :n_states] = counts.swapaxes(1, 2)
+    by_pair = lengths.reshape(n_contexts, -1)
+    pairs = by_pair.argsort(kind="stable")
+    longest = np.take_along_axis(by_pair, pairs, axis=1)[:, WIDTH - 1 :: WIDTH]  # [context, bundle]
     ends = longest.cumsum().reshape(longest.shape)
     starts = ends - longest
 
-    # In the flattened arrays, a row's entries begin in its own lane of its block's start, and lie WIDTH apart.
-    block, lane = np.divmod(np.arange(model.n_states), WIDTH)
-    beginnings = (WIDTH * starts[:, block] + lane[:, None]).ravel()
-    n_before = lengths.cumsum() - lengths.ravel()
+    # In the flattened arrays, a row's entries begin in its own lane of its bundle's start, and lie WIDTH apart.
+    bundle, lane = np.divmod(pairs.argsort(), WIDTH)
+    beginnings = WIDTH * np.take_along_axis(starts, bundle, axis=1) + lane
+    beginnings = beginnings.reshape(lengths.shape)[..., :n_states].swapaxes(1, 2).ravel()
+    n_before = counts.cumsum() - counts.ravel()
     entries = np.flatnonzero(possible)
-    places = np.repeat(beginnings - WIDTH * n_before, lengths.ravel()) + WIDTH * np.arange(len(entries))
+    places = np.repeat(beginnings - WIDTH * n_before, counts.ravel()) + WIDTH * np.arange(len(entries))
 
     chances = padded(int(longest.sum()), WIDTH, dtype=table.dtype)
     targets = np.zeros(chances.shape, dtype=np.uint16)
     chances.put(places, table.take(entries))
-    targets.put(places, entries % model.n_states)
-    return Sparse(np.stack([starts, ends], axis=-1).astype(np.uint32), targets, chances)
+    targets.put(places, entries % n_states)
+    spans = np.stack([starts, ends], axis=-1).astype(np.uint32)
+    return Sparse(spans, pairs.reshape(n_contexts, -1, WIDTH).astype(np.uint32), targets, chances)

@@ -32,7 +32,7 @@ def test_an_episodes_account_matches_the_planner_and_the_learner_is_optimistic(r
     row_error = np.abs(learner.planned_rows - induced.transitions).sum(axis=-1).max()
     reward_error = np.abs(learner.planned_rewards - induced.rewards).max()
     eta = reward_error + (run.horizon - 1) * row_error / 4  # The explicit form of Lemma 12.
-    assert mdp.initial @ learner.induced.totals[0, : mdp.n_states] / run.horizon >= best - eta - 1e-12
+    assert mdp.initial @ learner.induced.totals[: mdp.n_states] / run.horizon >= best - eta - 1e-12
     assert gap <= 2 * eta + escape + 1e-12
 
     ledger = observed.play(learner, run.world, rng, epsilon=0.123456, max_episodes=1)

@@ -150,8 +150,8 @@ FAULTS = [
         PLANNING,
         (
             "an off-by-one in the last step",
-            "if step < len(policy) - 1:",
-            "if step < len(policy) - 2:",
+            "is_last = step == len(policy) - 1",
+            "is_last = step >= len(policy) - 2",
         ),
     ),
     *edits(
@@ -200,8 +200,8 @@ HARMLESS = [
         (PLANNING, LOSS, "modi.lemma12", "hallak.lemma3", RMAX),
         edit=(
             "cmdp/_jit/rows.py",
-            "target in range(self.chances.shape[2]):",
-            "target in range(self.chances.shape[2] - 1, -1, -1):",
+            "range(n_states):\n                    total =",
+            "range(n_states - 1, -1, -1):\n                    total =",
         ),
     ),
     Change(

@@ -4,7 +4,20 @@ import numpy as np
 import pytest
 
 from cmdp._jit.compiling import compiled_in_place
-from cmdp._jit.lanes import WIDTH, anywhere, fill, gather, larger, load, padded, states_from, store, take, where
+from cmdp._jit.lanes import (
+    WIDTH,
+    anywhere,
+    fill,
+    gather,
+    larger,
+    load,
+    padded,
+    scatter,
+    states_from,
+    store,
+    take,
+    where,
+)
 from cmdp.observed._loop.kwik import project
 from cmdp.observed.textbook import nearest_distribution
 
@@ -19,6 +32,7 @@ def use_each(table, flags, states, floats, whole):
         store(where(take(flags, first) > 0, load(whole, first), load(floats, 1, first)), floats, 2, first)
         store(gather(floats[0], states), floats, 3, first)
         store(fill(0.5 if anywhere(one == other) else 1.5), floats, 4, first)
+        scatter(other, floats[5], states)
 
 
 @pytest.mark.parametrize("n_states", [1, 7, 8, 9, 20])
@@ -28,7 +42,7 @@ def test_compiled_lanes_are_the_interpreters(n_states):
     given = (table, rng.random(n_states) < 0.5, rng.integers(WIDTH, size=WIDTH, dtype=np.uint16))
     results = []
     for loop in (use_each, use_each.py_func):
-        floats, whole = padded(5, n_states), padded(n_states, dtype=np.int32)
+        floats, whole = padded(6, n_states), padded(n_states, dtype=np.int32)
         loop(*given, floats, whole)
         results.append((floats, whole))
     assert results[0][0] == pytest.approx(results[1][0], rel=1e-15)
