@@ -26,12 +26,11 @@ class Planner(NamedTuple):
     ahead: FloatArray  # [action, state]: the mean of the totals one step later
     totals: FloatArray  # [state], from the step last solved on
 
-    def set_rewards(self, rewards: FloatArray, available: BoolArray) -> None:
-        """Take in the two tables [state, action]."""
+    def set_rewards(self, rewards: FloatArray) -> None:
+        """Take in rewards[state, action]."""
         for first in range(0, len(rewards), WIDTH):
             for action in range(len(self.rewards)):
-                exists = take(available, first, action) > 0
-                store(where(exists, take(rewards, first, action), -np.inf), self.rewards, action, first)
+                store(take(rewards, first, action), self.rewards, action, first)
 
     def solve(self, context: int, policy: Actions) -> bool:
         """Fill `policy[step, state]` and the first step's `totals` by backward induction. False if one overflows."""
@@ -78,7 +77,6 @@ class _Contexts(NamedTuple):
 
     transitions: FloatArray
     rewards: FloatArray
-    available: BoolArray
     initial: FloatArray
 
 
@@ -86,10 +84,12 @@ def backward_induction(model: MDP | CMDP, horizon: int, discount: Any, tolerance
     """Solve each context of `model`, as `cmdp.plan` describes. An MDP has one context."""
     n_states, n_actions = model.n_states, model.n_actions
     planner = new_planner(rows_of(model), n_states, n_actions, discount, tolerance)
+    rewards = model.rewards
+    if not model.available.all():
+        rewards = frozen(np.where(model.available, rewards, -np.inf))
     contexts = _Contexts(
         model.transitions.reshape(-1, n_states, n_actions, n_states),
-        model.rewards.reshape(-1, n_states, n_actions),
-        model.available.reshape(-1, n_states, n_actions),
+        rewards.reshape(-1, n_states, n_actions),
         model.initial.reshape(-1, n_states),
     )
     policies = np.empty((len(contexts.initial), horizon, n_states), np.int64)
@@ -104,7 +104,7 @@ def _solve_each(planner: Planner, contexts: _Contexts, plan: Actions, policies: 
     for context in range(len(values)):
         if horizon > 1:
             planner.rows.lay_out(contexts.transitions[context])
-        planner.set_rewards(contexts.rewards[context], contexts.available[context])
+        planner.set_rewards(contexts.rewards[context])
         if planner.solve(context, plan):
             values[context] = expectation(contexts.initial[context], planner.totals) / horizon
         else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cmdp._jit.compiling import compilable, jit_methods
-from cmdp._jit.lanes import WIDTH, Lanes, anywhere, fill, larger, load, padded, states_from, store, where
+from cmdp._jit.lanes import WIDTH, Lanes, anywhere, fill, larger, load, padded, store, where
 from cmdp.checks import FloatArray, IntArray, ModelError, check_size
 from cmdp.observed._loop.records import copy_into
 from cmdp.observed._loop.rmax import NO_REGION
@@ -89,16 +89,20 @@ class Kwik(NamedTuple):
     def take_in(self, state: int, action: int, next_state: int, reward: float) -> float:
         """Lines 12 to 14. Gives c'Qc as it was before."""
         spread = self.spreads[action, state]
-        first = int(np.intp(state)) // WIDTH * WIDTH
-        shrink = where(states_from(first) == state, 1 / (1 + spread), 0.0)  # The block's other states keep their Q.
+        shrink = 1 / (1 + spread)
+        weights = self.weights[action]
         for i in range(len(self.context)):
             for j in range(len(self.context)):
-                change = load(self.weights, action, i, first) * load(self.weights, action, j, first) * shrink
-                store(load(self.inverse, action, i, j, first) - change, self.inverse, action, i, j, first)
+                self.inverse[action, i, j, state] -= weights[i, state] * weights[j, state] * shrink
             self.sums[action, i, next_state, state] += self.context[i]
             self.sums[action, i, -1, state] += self.context[i] * reward
         self.counts[state, action] += 1
-        self.weigh(first, action)
+
+        # The new Q times c is the old one, shrunk.
+        for i in range(len(self.context)):
+            weights[i, state] *= shrink
+        self.spreads[action, state] *= shrink
+        self.squares[action, state] *= shrink * shrink
         return spread
 
 

@@ -83,6 +83,7 @@ def repeat_until_known(model: Kwik, outcome: int, scalar: float, max_updates: in
     """Give a regressor the same labels in the context in focus, until it knows it or has had so many."""
     while not model.knows(0, 0) and model.updates(0, 0) < max_updates:
         model.update(0, 0, outcome, scalar)
+        model.focus(model.context)
 
 
 @compilable
