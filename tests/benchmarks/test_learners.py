@@ -15,7 +15,7 @@ from cmdp import observed
 from cmdp._jit.compiling import compiled_in_place
 from cmdp.observed import textbook
 from cmdp.observed._loop.records import new_commitment
-from cmdp.observed._loop.true_model import new_true_model
+from cmdp.observed._loop.true_model import new_true_model, roll_out
 from cmdp.observed.optimistic import OptimisticLinear
 from tests.cmdp.observed.worlds import random_models, textbook_account
 from tests.support import ROOT
@@ -61,7 +61,8 @@ def numpy(work):
 def sample(world, contexts, policy, rng):
     index = 0
     for _ in range(N_EPISODES):
-        world.roll_out(world.at(index, contexts[index]), policy, rng)
+        world.enter(index, contexts[index])
+        roll_out(world, policy, rng)
         index = index + 1 if index + 1 < len(contexts) else 0
 
 

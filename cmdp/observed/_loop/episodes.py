@@ -10,7 +10,7 @@ from cmdp.observed._loop.orders import ContextOrder
 from cmdp.observed._loop.python_learner import PythonLearner
 from cmdp.observed._loop.rmax import Rmax
 from cmdp.observed._loop.scoring import Scorer
-from cmdp.observed._loop.true_model import TrueModel
+from cmdp.observed._loop.true_model import TrueModel, roll_out
 
 Learner: TypeAlias = Rmax | Optimistic | PythonLearner
 
@@ -23,14 +23,14 @@ def run_episodes(
     while order.goes_on(until - scorer.totals.episodes):
         index = order.advance(learner.model, rng)
         learner.commit(order.context)
-        mdp = world.at(index, order.context)
-        score = scorer.score(index, mdp, learner.policy)
+        world.enter(index, order.context)
+        score = scorer.score(index, world, learner.policy)
         if order.certifying():
             scorer.record_for_certificate(index, score)
         else:
             scorer.record(score)
-            scorer.record_bounds(learner.bounds, mdp, score)
-            learner.observe(world.roll_out(mdp, learner.policy, rng))
+            scorer.record_bounds(learner.bounds, world, score)
+            learner.observe(roll_out(world, learner.policy, rng))
 
         # A learner that shows no model has something to learn for as long as it errs.
         still_learning = scorer.is_mistake(score) if learner.model is None else score.escape > 0

@@ -40,14 +40,6 @@ class ValueBounds(NamedTuple):
     lower: FloatArray
 
 
-class Tables(NamedTuple):
-    """The true MDP of one context."""
-
-    transitions: FloatArray  # [state, action, next_state]
-    rewards: FloatArray  # [state, action]
-    initial: FloatArray  # [state]
-
-
 def new_commitment(n_states: int, n_actions: int, horizon: int) -> Commitment:
     """Action 0 everywhere, with every state known."""
     table, known = padded(horizon, n_states, dtype=np.int32), padded(n_states, dtype=np.int32)

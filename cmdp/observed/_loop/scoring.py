@@ -13,7 +13,8 @@ from cmdp._jit.compiling import jit_methods, variables
 from cmdp._jit.induction import Actions
 from cmdp._jit.lanes import WIDTH, anywhere, fill, larger, load, padded, store, take, where
 from cmdp.checks import BoolArray, FloatArray, IntArray
-from cmdp.observed._loop.records import AT_RANDOM, UNLISTED, Commitment, Tables, ValueBounds, is_random
+from cmdp.observed._loop.records import AT_RANDOM, UNLISTED, Commitment, ValueBounds, is_random
+from cmdp.observed._loop.true_model import TrueModel
 
 MARGIN = 1e-9  # A gap this close to epsilon is too close to call.
 MAX_CACHED = 2**21  # The cache of scores holds at most so many numbers, which is about 8 MB.
@@ -33,44 +34,36 @@ class Score(NamedTuple):
 class GapEvaluator(NamedTuple):
     """Scores a policy by backward induction in the true MDP."""
 
-    chances: FloatArray  # [action, next_state, state]: this and the next are the MDP, turned so as to be read in lanes
-    rewards: FloatArray  # [action, state]
     values: FloatArray  # [(now, later), (_BEST, _PLAYED, _ESCAPE), state]
 
-    def evaluate(self, mdp: Tables, policy: Commitment) -> Score:
-        self.copy_in(mdp)
+    def evaluate(self, world: TrueModel, policy: Commitment) -> Score:
+        world.fill_table()
         horizon, n_states, _ = policy.weights.shape
         now, later = self.values[0], self.values[1]
         for step in range(horizon - 1, -1, -1):
             now, later = later, now
             for first in range(0, n_states, WIDTH):
-                self.back_up(policy, step, first, now, later)
+                self.back_up(world.table, policy, step, first, now, later)
         gap = escape = optimum = 0.0
         for state in range(n_states):
-            gap += mdp.initial[state] * (now[_BEST, state] - now[_PLAYED, state])
-            escape += mdp.initial[state] * now[_ESCAPE, state]
-            optimum += mdp.initial[state] * now[_BEST, state]
+            gap += world.initial[state] * (now[_BEST, state] - now[_PLAYED, state])
+            escape += world.initial[state] * now[_ESCAPE, state]
+            optimum += world.initial[state] * now[_BEST, state]
         return Score(gap / horizon, escape, optimum / horizon)
 
-    def copy_in(self, mdp: Tables) -> None:
-        n_states, n_actions = mdp.rewards.shape
-        for first in range(0, n_states, WIDTH):
-            for action in range(n_actions):
-                store(take(mdp.rewards, first, action), self.rewards, action, first)
-                for target in range(n_states):
-                    store(take(mdp.transitions, first, action, target), self.chances, action, target, first)
-
-    def back_up(self, policy: Commitment, step: int, first: int, now: FloatArray, later: FloatArray) -> None:
+    def back_up(
+        self, mdp: FloatArray, policy: Commitment, step: int, first: int, now: FloatArray, later: FloatArray
+    ) -> None:
         """Fill the block of `now` from the state `first` on, given the values that are one step `later`."""
         horizon, n_states, n_actions = policy.weights.shape
         chosen = load(policy.table, step, first)
         best = played = escape = fill(0.0)
         for action in range(n_actions):
-            optimal = actual = load(self.rewards, action, first)
+            optimal = actual = load(mdp, action, n_states, first)
             leaving = fill(0.0)
             if step < horizon - 1:
                 for target in range(n_states):
-                    chance = load(self.chances, action, target, first)
+                    chance = load(mdp, action, target, first)
                     optimal = optimal + chance * later[_BEST, target]
                     actual = actual + chance * later[_PLAYED, target]
                     leaving = leaving + chance * later[_ESCAPE, target]
@@ -147,14 +140,14 @@ class Scorer(NamedTuple):
     curve: IntArray  # [checkpoint, (episodes, mistakes)]
     regret_curve: FloatArray  # [checkpoint]
 
-    def score(self, index: int, mdp: Tables, policy: Commitment) -> Score:
-        """The score of a policy in the context that has this index and this MDP."""
+    def score(self, index: int, world: TrueModel, policy: Commitment) -> Score:
+        """The score of a policy in the world's latest context, which has this index."""
         cache = self.cache
         is_cached = cache.comes_again(index)
         slot = cache.slot_of(index, policy)
         if is_cached and cache.holds(slot, index, policy):
             return Score(cache.scores[slot, 0], cache.scores[slot, 1], cache.scores[slot, 2])
-        score = self.evaluator.evaluate(mdp, policy)
+        score = self.evaluator.evaluate(world, policy)
         if is_random(policy.table):  # The cache has no room for the weights.
             self.totals.mixed = True
         elif is_cached:
@@ -186,14 +179,14 @@ class Scorer(NamedTuple):
         self.curve[totals.n_checkpoints, 1] = totals.mistakes
         self.regret_curve[totals.n_checkpoints] = totals.regret
 
-    def record_bounds(self, bounds: ValueBounds | None, mdp: Tables, score: Score) -> None:
+    def record_bounds(self, bounds: ValueBounds | None, world: TrueModel, score: Score) -> None:
         """Hold a learner's bounds, if it gives any, to the true values from the start distribution."""
         if bounds is not None:
             horizon = len(bounds.upper) - 1
             upper = lower = 0.0
-            for state in range(len(mdp.initial)):
-                upper += mdp.initial[state] * bounds.upper[0, state] / horizon
-                lower += mdp.initial[state] * bounds.lower[0, state] / horizon
+            for state in range(len(world.initial)):
+                upper += world.initial[state] * bounds.upper[0, state] / horizon
+                lower += world.initial[state] * bounds.lower[0, state] / horizon
             overshoot = max(score.optimum - upper, lower - (score.optimum - score.gap))
             half_width = max((upper - lower) / 2, MARGIN)
             self.totals.bound_widths += upper - lower
@@ -224,7 +217,7 @@ def new_scorer(epsilon: float, n_contexts: int, shape: tuple[int, ...]) -> Score
     )
     return Scorer(
         float(epsilon),
-        GapEvaluator(padded(n_actions, n_states, n_states), padded(n_actions, n_states), padded(2, 3, n_states)),
+        GapEvaluator(padded(2, 3, n_states)),
         _new_cache(n_contexts, n_states, n_actions, horizon),
         totals,
         curve=np.zeros((_MAX_CHECKPOINTS, 2), dtype=np.int64),
