@@ -153,7 +153,7 @@ def _check_world(world: SmoothCMDP | LinearCMDP, order: str) -> None:
     if models.rewards.min() < 0 or models.rewards.max() > 1 or (models.initial != models.initial[0]).any():
         raise ModelError("rewards must lie in [0, 1], and all contexts share one start distribution")
     if not models.available.all():
-        raise ModelError("Rmax tries every action in every state, so all must be available")
+        raise ModelError("a learner may try any action in any state, so all must be available")
     if order == "hadamard" and not isinstance(world, LinearCMDP):
         raise ModelError("the hadamard order needs a linear CMDP")
 
