@@ -241,7 +241,7 @@ def _checkpoint(plan: _Plan, folder: Path | None) -> SavedTrials | None:
         return None
     command = [part.label for part in plan.parts], plan.options
     inputs = plan.file_digests, plan.scripts, plan.model.digest() if plan.model else None
-    return SavedTrials(folder, command, inputs)
+    return SavedTrials(folder, command, inputs, keeps_outcomes=not plan.plugins and not plan.options.claim_files)
 
 
 def _run(plan: _Plan, pool: Workers, saved: SavedTrials | None, *, progress: bool) -> Report:

@@ -126,6 +126,8 @@ def test_an_earlier_report_survives_bad_input_and_a_failure_half_way(cli, tmp_pa
 
     monkeypatch.setattr(Path, "write_bytes", fill_up)
     cli("verify", "modi.lemma12.printed", "--workers", 1, "--seed", 1).refused("No space left")
+    (saved_work,) = (tmp_path / "bounds-report/.unfinished").iterdir()
+    saved_work.unlink()
     assert contents(tmp_path / "bounds-report") == before
 
 

@@ -5,6 +5,7 @@ and JSON.
 """
 
 import json
+import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -60,13 +61,15 @@ class SavedTrials:
 
     command: what was asked for. Each command has files of its own.
     inputs: what else the trials depend on. Trials are read only if these, and all the code, are unchanged.
+    keeps_outcomes: only for a run with no code of the user's, which could read what no digest covers.
     """
 
-    def __init__(self, out: Path, command: object, inputs: object) -> None:
+    def __init__(self, out: Path, command: object, inputs: object, *, keeps_outcomes: bool = False) -> None:
+        self.keeps_outcomes = keeps_outcomes
         self._folder = out / FOLDER
         self._prefix = digest(repr(command).encode())[:16]
         self._file = self._folder / f"{self._prefix}-{uuid.uuid4().hex}.txt"
-        conditions = command, inputs, identity(), versions(), sorted(installed().items())
+        conditions = command, inputs, identity(), versions(), sorted(installed().items()), os.getenv("PYTHONPATH")
         self._conditions = digest(repr(conditions).encode())
         self._modules = module_digests()
         self._digest_on_disk = cache(file_digest)
@@ -81,9 +84,9 @@ class SavedTrials:
         """Save a batch of this case."""
         self._append(case, batch.modules, start=batch.start, trials=[_encode(trial) for trial in batch.trials])
 
-    def add_outcome(self, case: CaseKey, text: str, modules: Mapping[str, str | None]) -> None:
-        """Save the outcome of this case. `modules` is the `module_digests()` of the process that reached it."""
-        self._append(case, modules, outcome=text)
+    def add_outcome(self, case: CaseKey, text: str) -> None:
+        """Save the outcome of this case."""
+        self._append(case, {}, outcome=text)
 
     def remove(self) -> None:
         """Delete what this command has saved. Another command's files are left for it to resume from."""
@@ -109,6 +112,8 @@ class SavedTrials:
         if record["format"] != FORMAT or record["under"] != self._conditions:
             return
         if not all(self._is_unchanged(path, saved) for path, saved in record["modules"].items()):
+            return
+        if self._modules.keys() - record["modules"].keys():  # such as a module of the same name from another folder
             return
         claim, case, instance = record["case"]
         if "outcome" in record:

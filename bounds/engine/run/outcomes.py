@@ -41,7 +41,7 @@ def outcome_text(prepared: Prepared) -> str | None:
 def read_outcome(text: str) -> Prepared | None:
     """The case that `outcome_text` gave this for, or None if it cannot be read."""
     try:
-        return Prepared(**_decode(json.loads(text)), witness=None, modules={})
+        return Prepared(**_decode(json.loads(text)), witness=None)
     except (InputError, KeyError, TypeError, ValueError, RecursionError):
         return None
 

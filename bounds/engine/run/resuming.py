@@ -6,21 +6,16 @@ from functools import partial
 from bounds.core.claims.case import Measured
 from bounds.engine.parallel.checkpoint import SavedTrials, in_floats
 from bounds.engine.parallel.pool import Workers
-from bounds.engine.run.generated import WorstOf
 from bounds.engine.run.metrics import fingerprint
 from bounds.engine.run.outcomes import outcome_text, read_outcome
-from bounds.engine.run.stages import Prepared, prepare
+from bounds.engine.run.stages import Prepared
 from bounds.engine.run.trials import Job
 
 
 def keep_outcome(saved: SavedTrials, job: Job, prepared: Prepared) -> None:
     """Save this decided case, if it is one that can be kept."""
-    text = outcome_text(prepared)
-    if text is None:
-        return
-    given = job.case.instance
-    instance = fingerprint(given) if isinstance(given, WorstOf) else prepared.fingerprint  # that is of the worst alone
-    saved.add_outcome((job.claim.id, job.name, instance), text, prepared.modules)
+    if saved.keeps_outcomes and (text := outcome_text(prepared)):
+        saved.add_outcome((job.claim.id, job.name, prepared.fingerprint), text)
 
 
 def kept_outcomes(saved: SavedTrials, jobs: Sequence[Job]) -> dict[Job, Prepared]:
@@ -30,10 +25,9 @@ def kept_outcomes(saved: SavedTrials, jobs: Sequence[Job]) -> dict[Job, Prepared
 
 
 def checkpoint_is_valid(saved: SavedTrials, jobs: Sequence[Job], workers: Workers) -> bool:
-    """Whether each saved case still has its instance, and some of the saved work comes out the same again.
+    """Whether each sampled case still has its instance, and one of its saved trials comes out the same again.
 
-    That work is one trial of each sampled case, and one exact case of each part of a claim. It is done since results
-    may rest on what no digest covers, such as a data file.
+    The trials of a user's code may rest on what no digest covers, such as a data file.
     """
     by_name = {(job.claim.id, job.name): job for job in jobs}
     if any((id, name) not in by_name for id, name, _ in [*saved.trials, *saved.outcomes]):
@@ -42,13 +36,6 @@ def checkpoint_is_valid(saved: SavedTrials, jobs: Sequence[Job], workers: Worker
     for (id, name, instance), trials in saved.trials.items():
         number = next(iter(trials))
         checks.append(partial(_trial_repeats, by_name[id, name].portable(), instance, number, trials[number]))
-    spot_checked = set()
-    for (id, name, instance), text in saved.outcomes.items():
-        job = by_name[id, name]
-        checks.append(partial(_has_instance, job.portable(), instance))
-        if job.claim not in spot_checked:
-            spot_checked.add(job.claim)
-            checks.append(partial(_outcome_repeats, job.portable(), text))
     passed = list(workers.run(checks))  # every one is awaited, as leaving early would end the workers
     return all(passed)
 
@@ -59,12 +46,3 @@ def _trial_repeats(job: Job, saved_fingerprint: str, number: int, saved_trial: M
         if fingerprint(instance) != saved_fingerprint:
             return False
         return repr(in_floats(job.measure(instance, number))) == repr(saved_trial)  # a curve may hold NaN
-
-
-def _has_instance(job: Job, saved_fingerprint: str) -> bool:
-    with job.blame():
-        return fingerprint(job.instance()) == saved_fingerprint
-
-
-def _outcome_repeats(job: Job, saved_text: str) -> bool:
-    return outcome_text(prepare(job)) == saved_text

@@ -1,7 +1,7 @@
 """The stages of one job, each a function of the one before: `prepare`, then `run_trials` if needed, then `finish`."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,17 +27,13 @@ _NO_SAMPLES = Samples((), {})
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A job's instance, examined. Without a `decision`, the job has to be sampled.
-
-    modules: the `module_digests()` of the process that examined it.
-    """
+    """A job's instance, examined. Without a `decision`, the job has to be sampled."""
 
     statement: EvaluatedStatement
     fingerprint: str
     decision: Decision | None
     samples: Samples
     witness: Any
-    modules: Mapping[str, str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +57,7 @@ def prepare(job: Job) -> Prepared:
         samples = Samples((), samples.curve, samples.band)
     refuted = worst.decision is not None and worst.decision.verdict == Verdict.REFUTED
     witness = worst.instance if refuted else None
-    return Prepared(worst.statement, fingerprint(worst.instance), worst.decision, samples, witness, module_digests())
+    return Prepared(worst.statement, fingerprint(worst.instance), worst.decision, samples, witness)
 
 
 def _examine(job: Job, instance: Any) -> _Examined:

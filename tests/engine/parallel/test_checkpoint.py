@@ -129,60 +129,54 @@ def test_damage_costs_only_the_damaged_batch_and_never_the_old_report(job, damag
     assert job.claims() == expected
 
 
-# Each measurement leaves its instance in calls.txt, and the last case is interrupted while there is a gate.
+def test_work_is_not_reused_once_a_helper_comes_from_another_folder(job, tmp_path_factory, monkeypatch):
+    """The first helper is still there, unchanged. Only the digest of the second can tell, as no trial changes."""
+    interrupt(job)
+    other = tmp_path_factory.mktemp("other")
+    (other / "beside.py").write_text("CHOICE = 8  # edited\n")
+    monkeypatch.syspath_prepend(other)
+    assert resumed(job) == 0
+
+
+def test_work_is_not_reused_under_another_import_path(job, monkeypatch):
+    interrupt(job)
+    monkeypatch.setenv("PYTHONPATH", str(job.folder / "elsewhere"))
+    assert resumed(job) == 0
+
+
 EXACT_CLAIMS = """
+import json
 from pathlib import Path
-import sympy
 import bounds
 
-HERE = Path(__file__).parent
-x = sympy.Symbol("x")
-sizes = [1, 0, 3, int((HERE / "size.txt").read_text()), 9]
-
-@bounds.claim(
-    "my.exact", at_most=sympy.sqrt(x) + sympy.log(2), assuming=[x > 0], symbols=lambda size: {x: size},
-    cases=[bounds.Case(f"case {place}", size, expected=None) for place, size in enumerate(sizes)], roles=["classifier"],
-)
-def exact(size):
-    if size == 9 and (HERE / "gate").exists():
-        raise KeyboardInterrupt
-    with (HERE / "calls.txt").open("a") as calls:
-        print(size, file=calls)
-    return bounds.Measured(size * float((HERE / "data.txt").read_text()), metrics={"third": size / 3})
+@bounds.claim("my.exact", at_most=1, cases=[bounds.Case(f"case {n}", n) for n in range(3)], roles=["classifier"])
+def exact(n):
+    return json.loads(Path(__file__).with_name("data.json").read_text())[n]
 """
 
 
-@pytest.fixture
-def interrupted(job):
-    """A run that has decided four exact cases: two hold, one is inapplicable, and the one of size 3 is refuted."""
-    for name, text in {"claims.py": EXACT_CLAIMS, "size.txt": "2", "data.txt": "1", "gate": ""}.items():
-        job.write(name, text)
-    with pytest.raises(KeyboardInterrupt):
-        job.verify(workers=1, out=job.out)
-    for name in ("gate", "calls.txt"):
-        (job.folder / name).unlink()
-    job.forget_imports()
-    return job
+def test_a_users_exact_cases_are_never_kept_as_their_data_may_have_changed(job, monkeypatch):
+    monkeypatch.setattr(checkpoint.SavedTrials, "remove", lambda _: None)
+    job.write("claims.py", EXACT_CLAIMS)
+    for data, verdict in [("[0.1, 0.2, 0.3]", "holds"), ("[0.1, 5, 0.3]", "refuted")]:
+        job.write("data.json", data)
+        report = bounds.verify(claim_files=[job.folder / "claims.py"], workers=1, out=job.out)
+        assert report.claims[0].verdict == verdict
 
 
-def test_exact_cases_are_kept_but_for_a_spot_check_and_refutations(interrupted):
-    report = interrupted.verify(workers=1, out=interrupted.out)
-    assert "Resuming an interrupted run, which saved 0 trials and 3 exact cases." in report.notices
-    assert set(interrupted.calls()) == {1, 3, 9}
-    assert [case.verdict for case in report.claims[0].cases] == ["holds", "inapplicable", "refuted", "holds", "refuted"]
-    assert interrupted.claims() == claims_of(interrupted.verify(workers=1))
-    assert not interrupted.saved()
+def test_exact_cases_with_a_plug_in_are_never_kept(job, monkeypatch):
+    monkeypatch.setattr(checkpoint.SavedTrials, "add_outcome", lambda *_: pytest.fail("saved"))
+    job.write("plugin.py", "def plan(transitions, rewards, horizon):\n    return [rewards.argmax(axis=1)] * horizon\n")
+    report = bounds.verify("modi.corollary14", use=f"planner={job.folder / 'plugin.py'}:plan", workers=1, out=job.out)
+    assert {case.verdict for case in report.claims[0].cases} == {"holds", "refuted"}
 
 
-@pytest.mark.parametrize(
-    ("file", "text"), [("data.txt", "1.5"), ("size.txt", "4"), ("plugin.py", PLUGIN + "# edited\n")], ids=range(3)
-)
-def test_exact_cases_are_not_kept_after_a_change(interrupted, file, text):
-    interrupted.write(file, text)
-    report = interrupted.verify(workers=1, out=interrupted.out)
-    assert not any("Resuming" in notice for notice in report.notices)
-    assert len(set(interrupted.calls())) == 4
-    assert interrupted.claims() == claims_of(interrupted.verify(workers=1))
+def test_exact_cases_are_not_kept_for_a_model_that_differs_in_a_last_digit(job, monkeypatch):
+    monkeypatch.setattr(checkpoint.SavedTrials, "remove", lambda _: None)
+    for reward, is_resumed in [(0.5, False), (0.5, True), (np.nextafter(0.5, 1), False)]:
+        model = cmdp.MDP(np.full((2, 1, 2), 0.5), np.array([[reward], [0]]), np.full(2, 0.5))
+        report = bounds.verify("modi.lemma12", model=model, horizon=2, workers=1, out=job.out)
+        assert any("Resuming" in notice for notice in report.notices) == is_resumed
 
 
 def test_built_in_claims_come_out_the_same_from_kept_cases(tmp_path, monkeypatch):
