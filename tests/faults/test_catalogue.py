@@ -26,7 +26,7 @@ def test_one_edited_line_of_the_planner_is_caught_with_warm_caches(tmp_path):
     bench = Bench(tmp_path)
     assert bench.try_out(Change("planner", "as it is", (PLANNING,))) == Outcome(0, "compare")
     assert list((tmp_path / "cache").rglob("*induction*"))
-    (fault,) = (each for each in FAULTS if each.name == "an off-by-one in the later step")
+    (fault,) = (each for each in FAULTS if each.name == "an off-by-one in the last step")
     outcome = bench.try_out(fault)
     assert (outcome.status, outcome.check) == (1, "verify")
 
