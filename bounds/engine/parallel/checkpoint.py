@@ -113,7 +113,7 @@ class SavedTrials:
             return
         if not all(self._is_unchanged(path, saved) for path, saved in record["modules"].items()):
             return
-        if self._modules.keys() - record["modules"].keys():  # such as a module of the same name from another folder
+        if self._has_namesake(record["modules"]):
             return
         claim, case, instance = record["case"]
         if "outcome" in record:
@@ -121,6 +121,11 @@ class SavedTrials:
         else:
             trials = {number: _decode(entry) for number, entry in enumerate(record["trials"], record["start"])}
             self.trials.setdefault((claim, case, instance), {}).update(trials)
+
+    def _has_namesake(self, saved: Mapping[str, str | None]) -> bool:
+        """Whether this process has, in place of one of the saved modules, a file of that name from another folder."""
+        not_here = {Path(path).name for path in saved if path not in self._modules}
+        return any(Path(path).name in not_here for path in self._modules if path not in saved)
 
     def _is_unchanged(self, path: str, saved: str | None) -> bool:
         """Whether a module has its saved digest on disk, and also in this process if it is imported here."""
