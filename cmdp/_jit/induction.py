@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cmdp._jit.compiling import compiled, compiled_in_place, jit_methods, run
 from cmdp._jit.lanes import WIDTH, anywhere, fill, larger, load, padded, store, take, where
-from cmdp._jit.rows import Rows, expectation, rows_of
+from cmdp._jit.rows import Abreast, Rows, expectation, rows_of
 from cmdp.checks import BoolArray, FloatArray, IntArray, frozen
 from cmdp.mdp import CMDP, MDP
 
@@ -26,11 +26,14 @@ class Planner(NamedTuple):
     ahead: FloatArray  # [action, state]: the mean of the totals one step later
     totals: FloatArray  # [state], from the step last solved on
 
-    def set_rewards(self, rewards: FloatArray) -> None:
-        """Take in rewards[state, action]."""
-        for first in range(0, len(rewards), WIDTH):
+    def set_rewards(self, rewards: FloatArray, context: int, n_abreast: int) -> None:
+        """Take in rewards[context, state, action], for this context or for a block of them that go abreast."""
+        for first in range(0, len(self.totals), WIDTH):
             for action in range(len(self.rewards)):
-                store(take(rewards, first, action), self.rewards, action, first)
+                if n_abreast == 1:
+                    store(take(rewards[context], first, action), self.rewards, action, first)
+                else:
+                    store(take(rewards, context, first // WIDTH, action), self.rewards, action, first)
 
     def solve(self, context: int, policy: Actions) -> bool:
         """Fill `policy[step, state]` and the first step's `totals` by backward induction. False if one overflows."""
@@ -83,7 +86,9 @@ class _Contexts(NamedTuple):
 def backward_induction(model: MDP | CMDP, horizon: int, discount: Any, tolerance: float) -> Solutions:
     """Solve each context of `model`, as `cmdp.plan` describes. An MDP has one context."""
     n_states, n_actions = model.n_states, model.n_actions
-    planner = new_planner(rows_of(model), n_states, n_actions, discount, tolerance)
+    rows = rows_of(model)
+    n_abreast = WIDTH if isinstance(rows, Abreast) else 1
+    planner = new_planner(rows, n_abreast * n_states, n_actions, discount, tolerance)
     rewards = model.rewards
     if not model.available.all():
         rewards = frozen(np.where(model.available, rewards, -np.inf))
@@ -94,24 +99,27 @@ def backward_induction(model: MDP | CMDP, horizon: int, discount: Any, tolerance
     )
     policies = np.empty((len(contexts.initial), horizon, n_states), np.int64)
     values = np.empty(len(contexts.initial), model.rewards.dtype)
-    run(_solve_each, planner, contexts, padded(horizon, n_states, dtype=np.int32), policies, values)
+    plan = padded(horizon, n_abreast * n_states, dtype=np.int32)
+    run(_solve_each, planner, contexts, n_abreast, plan, policies, values)
     return Solutions(policies, values)
 
 
 @compiled_in_place
-def _solve_each(planner: Planner, contexts: _Contexts, plan: Actions, policies: IntArray, values: FloatArray) -> None:
-    _, horizon, n_states = policies.shape
-    for context in range(len(values)):
+def _solve_each(
+    planner: Planner, contexts: _Contexts, n_abreast: int, plan: Actions, policies: IntArray, values: FloatArray
+) -> None:
+    n_contexts, horizon, n_states = policies.shape
+    for first in range(0, n_contexts, n_abreast):
         if horizon > 1:
-            planner.rows.lay_out(contexts.transitions[context])
-        planner.set_rewards(contexts.rewards[context])
-        if planner.solve(context, plan):
-            values[context] = expectation(contexts.initial[context], planner.totals) / horizon
-        else:
-            values[context] = np.inf
-        for step in range(horizon):
-            for state in range(n_states):
-                policies[context, step, state] = plan[step, state]
+            planner.rows.lay_out(contexts.transitions, first)
+        planner.set_rewards(contexts.rewards, first, n_abreast)
+        is_finite = planner.solve(first, plan)
+        for lane in range(min(n_abreast, n_contexts - first)):
+            context, totals = first + lane, planner.totals[lane::n_abreast]
+            values[context] = expectation(contexts.initial[context], totals) / horizon if is_finite else np.inf
+            for step in range(horizon):
+                for state in range(n_states):
+                    policies[context, step, state] = plan[step, np.uintp(state * n_abreast + lane)]
 
 
 def policy_totals(mdp: MDP, weights: FloatArray, rewards: FloatArray, stops: BoolArray) -> FloatArray:

@@ -1,6 +1,6 @@
 """The forms in which the planner reads transitions. They differ only in how they are multiplied by a vector.
 
-`lay_out` takes in the transitions[state, action, next_state] of one context. `look_ahead` then fills
+`lay_out` takes in one context of the transitions[context, state, action, next_state]. `look_ahead` then fills
 ahead[action, state] with the mean of later[next_state].
 """
 
@@ -33,12 +33,13 @@ class Dense(NamedTuple):
 
     chances: FloatArray  # [block, action, next_state, lane]
 
-    def lay_out(self, transitions: FloatArray) -> None:
+    def lay_out(self, transitions: FloatArray, context: int) -> None:
         blocks, n_actions, n_states, _ = self.chances.shape
+        table = transitions[context]
         for block in range(blocks):
             for action in range(n_actions):
                 for target in range(n_states):
-                    store(take(transitions, block * WIDTH, action, target), self.chances, block, action, target, 0)
+                    store(take(table, block * WIDTH, action, target), self.chances, block, action, target, 0)
 
     def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
         blocks, n_actions, n_states, _ = self.chances.shape
@@ -51,12 +52,38 @@ class Dense(NamedTuple):
 
 
 @jit_methods
+class Abreast(NamedTuple):
+    """A copy of eight small contexts from the latest on, one in each lane, so that no lane is wasted.
+
+    To the planner they are one MDP, in which a context's state has the number state * WIDTH + lane.
+    """
+
+    chances: FloatArray  # [state, action, next_state, lane]
+
+    def lay_out(self, transitions: FloatArray, context: int) -> None:
+        n_states, n_actions, _, _ = self.chances.shape
+        for state in range(n_states):
+            for action in range(n_actions):
+                for target in range(n_states):
+                    store(take(transitions, context, state, action, target), self.chances, state, action, target, 0)
+
+    def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
+        n_states, n_actions, _, _ = self.chances.shape
+        for state in range(n_states):
+            for action in range(n_actions):
+                total = fill(0)
+                for target in range(n_states):
+                    total = total + load(self.chances, state, action, target, 0) * load(later, target * WIDTH)
+                store(total, ahead, action, state * WIDTH)
+
+
+@jit_methods
 class Large(NamedTuple):
     """The transitions as the model holds them. These are too many to stay in the cache, so a copy would gain little."""
 
     chances: FloatArray  # [context, state, action, next_state]
 
-    def lay_out(self, transitions: FloatArray) -> None:
+    def lay_out(self, transitions: FloatArray, context: int) -> None:
         pass
 
     def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
@@ -78,7 +105,7 @@ class Sparse(NamedTuple):
     targets: NDArray[np.uint16]  # [entry, lane]; the limit on a model's size leaves at most 10,000 states
     chances: FloatArray  # [entry, lane]
 
-    def lay_out(self, transitions: FloatArray) -> None:
+    def lay_out(self, transitions: FloatArray, context: int) -> None:
         pass
 
     def look_ahead(self, context: int, later: FloatArray, ahead: FloatArray) -> None:
@@ -89,7 +116,7 @@ class Sparse(NamedTuple):
             scatter(total, ahead, self.pairs[context, bundle])
 
 
-Rows: TypeAlias = Dense | Large | Sparse
+Rows: TypeAlias = Dense | Abreast | Large | Sparse
 
 
 def new_dense(n_states: int, n_actions: int, dtype: DTypeLike = np.float64) -> Dense:
@@ -105,6 +132,8 @@ def rows_of(model: MDP | CMDP) -> Rows:
             return sparse
         if model.n_states * model.n_actions * model.n_states > _MAX_COPIED:
             return Large(_table(model))
+    elif model.n_states < WIDTH <= len(_table(model)):
+        return Abreast(padded(*model.transitions.shape[1:], WIDTH, dtype=model.transitions.dtype))
     return new_dense(model.n_states, model.n_actions, model.transitions.dtype)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cmdp
-from cmdp._jit.rows import Dense, Large, Sparse, rows_of
+from cmdp._jit.rows import Abreast, Dense, Large, Sparse, rows_of
 
 
 @pytest.mark.parametrize(("n_states", "n_actions", "horizon"), [(1, 1, 1), (1, 3, 2), (4, 1, 3), (5, 3, 7)])
@@ -109,7 +109,10 @@ def ragged(n_contexts, n_states, n_actions, n_successors):
     [
         ((2, 11, 3, 8), Dense),
         ((2, 40, 5, 4), Sparse),
-        ((1000, 5, 3, 4), Dense),
+        ((1003, 5, 3, 4), Abreast),
+        ((8, 7, 2, 3), Abreast),
+        ((9, 1, 1, 1), Abreast),
+        ((9, 9, 2, 8), Dense),
         ((3, 8, 2, 1), Dense),
         ((2, 43, 40, 12), Large),
         ((3, 17, 4, 2), Sparse),
@@ -136,6 +139,20 @@ def test_sparse_contexts_in_fractions_have_exact_values():
     model = cmdp.CMDP(rings, np.arange(9)[:, None], np.eye(9)[0])
     assert type(rows_of(model)) is Sparse
     assert cmdp.plan(model, 3, discount=0.1).value.tolist() == [Fraction(12, 300), Fraction(87, 300)]
+
+
+def test_contexts_abreast_in_fractions_have_exact_values():
+    swap = np.array([[[0, 1]], [[1, 0]]], dtype=object)
+    model = cmdp.CMDP([swap] * 9, [[[context], [1]] for context in range(9)], [1, 0])
+    assert type(rows_of(model)) is Abreast
+    assert cmdp.plan(model, 3).value.tolist() == [Fraction(2 * context + 1, 3) for context in range(9)]
+
+
+@pytest.mark.parametrize("context", [0, 7, 8])
+def test_an_overflow_in_any_context_abreast_is_refused(context):
+    rewards = np.where(np.arange(9) == context, 1e308, 0).reshape(9, 1, 1)
+    with pytest.raises(cmdp.ModelError, match="overflows"):
+        cmdp.plan(cmdp.CMDP(np.ones((9, 1, 1, 1)), rewards), 3)
 
 
 def test_the_limit_on_a_policy_counts_every_context():

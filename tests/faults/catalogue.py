@@ -200,8 +200,8 @@ HARMLESS = [
         (PLANNING, LOSS, "modi.lemma12", "hallak.lemma3", RMAX),
         edit=(
             "cmdp/_jit/rows.py",
-            "range(n_states):\n                    total =",
-            "range(n_states - 1, -1, -1):\n                    total =",
+            "range(n_states):\n                    total = total + load(self.chances, block",
+            "range(n_states - 1, -1, -1):\n                    total = total + load(self.chances, block",
         ),
     ),
     Change(
