@@ -5,16 +5,17 @@ and JSON.
 """
 
 import json
-import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
 from bounds.core.claims.case import Measured
+from bounds.core.errors import is_users
 from bounds.engine.parallel.project import is_copy
 from bounds.engine.parallel.scripts import files_run
 from bounds.engine.parallel.versions import digest, file_digest, identity, installed, users_modules, versions
@@ -46,6 +47,13 @@ def _merged(first: Mapping[str, str | None], second: Mapping[str, str | None]) -
     return {**first, **second, **dict.fromkeys(disputed)}
 
 
+def _found_by_name(path: str) -> str:
+    """The file of the user's that importing this one by its name would now give. With none, it is the file itself."""
+    file = Path(path)
+    spec = PathFinder.find_spec(file.parent.name if file.stem == "__init__" else file.stem)
+    return spec.origin if spec and spec.origin and is_users(spec.origin) else path
+
+
 def in_floats(trial: Measured) -> Measured:
     """The trial as it would come back from disk, so that having been there changes no digit."""
     try:
@@ -69,10 +77,11 @@ class SavedTrials:
         self._folder = out / FOLDER
         self._prefix = digest(repr(command).encode())[:16]
         self._file = self._folder / f"{self._prefix}-{uuid.uuid4().hex}.txt"
-        conditions = command, inputs, identity(), versions(), sorted(installed().items()), os.getenv("PYTHONPATH")
+        conditions = command, inputs, identity(), versions(), sorted(installed().items())
         self._conditions = digest(repr(conditions).encode())
         self._modules = module_digests()
         self._digest_on_disk = cache(file_digest)
+        self._found_by_name = cache(_found_by_name)
         self.trials: dict[CaseKey, dict[int, Measured]] = {}
         self.outcomes: dict[CaseKey, str] = {}
         for file in self._files():
@@ -111,9 +120,10 @@ class SavedTrials:
     def _restore(self, record: Any) -> None:
         if record["format"] != FORMAT or record["under"] != self._conditions:
             return
-        if not all(self._is_unchanged(path, saved) for path, saved in record["modules"].items()):
+        modules = record["modules"]
+        if not all(self._is_unchanged(path, saved) for path, saved in modules.items()):
             return
-        if self._has_namesake(record["modules"]):
+        if any(self._found_by_name(path) not in modules for path in modules if path not in self._modules):
             return
         claim, case, instance = record["case"]
         if "outcome" in record:
@@ -121,11 +131,6 @@ class SavedTrials:
         else:
             trials = {number: _decode(entry) for number, entry in enumerate(record["trials"], record["start"])}
             self.trials.setdefault((claim, case, instance), {}).update(trials)
-
-    def _has_namesake(self, saved: Mapping[str, str | None]) -> bool:
-        """Whether this process has, in place of one of the saved modules, a file of that name from another folder."""
-        not_here = {Path(path).name for path in saved if path not in self._modules}
-        return any(Path(path).name in not_here for path in self._modules if path not in saved)
 
     def _is_unchanged(self, path: str, saved: str | None) -> bool:
         """Whether a module has its saved digest on disk, and also in this process if it is imported here."""

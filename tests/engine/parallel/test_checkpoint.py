@@ -1,13 +1,14 @@
 """An interrupted run resumes from its saved trials and exact cases, unless anything that they rest on has changed."""
 
 import re
+import sys
 
 import numpy as np
 import pytest
 
 import bounds
 import cmdp
-from bounds.engine.parallel import checkpoint, versions
+from bounds.engine.parallel import checkpoint, scripts, versions
 from tests.engine.parallel.jobs import CLAIMS, PLUGIN, claims_of, job_in, no_figures
 
 
@@ -129,19 +130,24 @@ def test_damage_costs_only_the_damaged_batch_and_never_the_old_report(job, damag
     assert job.claims() == expected
 
 
-def test_work_is_not_reused_once_a_helper_comes_from_another_folder(job, tmp_path_factory, monkeypatch):
-    """The first helper is still there, unchanged. Only the digest of the second can tell, as no trial changes."""
-    interrupt(job)
+@pytest.mark.parametrize("helper", ["beside.py", "late.py", "package/__init__.py"])
+def test_work_is_not_reused_once_a_helper_comes_from_another_folder(job, helper, tmp_path_factory, monkeypatch):
+    """The first helper is still there, unchanged, and no trial changes."""
     other = tmp_path_factory.mktemp("other")
-    (other / "beside.py").write_text("CHOICE = 8  # edited\n")
-    monkeypatch.syspath_prepend(other)
-    assert resumed(job) == 0
-
-
-def test_work_is_not_reused_under_another_import_path(job, monkeypatch):
-    interrupt(job)
-    monkeypatch.setenv("PYTHONPATH", str(job.folder / "elsewhere"))
-    assert resumed(job) == 0
+    for file in (job.folder / helper, other / helper):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("CHOICE = 8\n")
+    name = helper.split("/")[0].removesuffix(".py")
+    job.write("plugin.py", PLUGIN.replace("    return", f"    import {name}\n    return"))
+    for is_shadowed in (False, True):
+        interrupt(job)
+        sys.modules.pop(name, None)
+        monkeypatch.setattr(scripts, "_files_run", {})  # as in a new process
+        if is_shadowed:
+            monkeypatch.syspath_prepend(other)
+        assert resumed(job) == (0 if is_shadowed else 128)
+        job.forget_imports()
+        sys.modules.pop(name, None)
 
 
 EXACT_CLAIMS = """
