@@ -124,7 +124,7 @@ class SavedTrials:
         if not all(self._is_unchanged(path, saved) for path, saved in modules.items()):
             return
         if any(self._found_by_name(path) not in modules for path in modules if path not in self._modules):
-            return
+            return  # A file of the same name, from another folder, has taken the place of one.
         claim, case, instance = record["case"]
         if "outcome" in record:
             self.outcomes[claim, case, instance] = record["outcome"]

@@ -139,15 +139,20 @@ def test_work_is_not_reused_once_a_helper_comes_from_another_folder(job, helper,
         file.write_text("CHOICE = 8\n")
     name = helper.split("/")[0].removesuffix(".py")
     job.write("plugin.py", PLUGIN.replace("    return", f"    import {name}\n    return"))
-    for is_shadowed in (False, True):
-        interrupt(job)
+
+    def as_in_a_new_process():
+        job.forget_imports()
         sys.modules.pop(name, None)
-        monkeypatch.setattr(scripts, "_files_run", {})  # as in a new process
+        monkeypatch.setattr(scripts, "_files_run", {})
+
+    for is_shadowed in (False, True):
+        as_in_a_new_process()
+        interrupt(job)
+        as_in_a_new_process()
         if is_shadowed:
             monkeypatch.syspath_prepend(other)
         assert resumed(job) == (0 if is_shadowed else 128)
-        job.forget_imports()
-        sys.modules.pop(name, None)
+    as_in_a_new_process()
 
 
 EXACT_CLAIMS = """
