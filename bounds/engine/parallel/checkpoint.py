@@ -83,7 +83,7 @@ class SavedTrials:
         self._digest_on_disk = cache(file_digest)
         self._found_by_name = cache(_found_by_name)
         self.trials: dict[CaseKey, dict[int, Measured]] = {}
-        self.outcomes: dict[CaseKey, str] = {}
+        self.outcomes: dict[tuple[str, str], str] = {}
         for file in self._files():
             for line in _whole_lines(file):
                 with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -93,9 +93,9 @@ class SavedTrials:
         """Save a batch of this case."""
         self._append(case, batch.modules, start=batch.start, trials=[_encode(trial) for trial in batch.trials])
 
-    def add_outcome(self, case: CaseKey, text: str) -> None:
-        """Save the outcome of this case."""
-        self._append(case, {}, outcome=text)
+    def add_outcome(self, claim: str, case: str, text: str) -> None:
+        """Save the outcome of the case that has this name, in the claim that has this id."""
+        self._append((claim, case), {}, outcome=text)
 
     def remove(self) -> None:
         """Delete what this command has saved. Another command's files are left for it to resume from."""
@@ -105,7 +105,7 @@ class SavedTrials:
                 file.unlink(missing_ok=True)
             self._folder.rmdir()
 
-    def _append(self, case: CaseKey, modules: Mapping[str, str | None], **work: Any) -> None:
+    def _append(self, case: Sequence[str], modules: Mapping[str, str | None], **work: Any) -> None:
         """A line that cannot be written costs only the chance to resume from it."""
         record = {"format": FORMAT, "under": self._conditions, "case": case, "modules": _merged(self._modules, modules)}
         with suppress(OSError, TypeError, ValueError):
@@ -125,10 +125,11 @@ class SavedTrials:
             return
         if any(self._found_by_name(path) not in modules for path in modules if path not in self._modules):
             return  # A file of the same name, from another folder, has taken the place of one.
-        claim, case, instance = record["case"]
         if "outcome" in record:
-            self.outcomes[claim, case, instance] = record["outcome"]
+            claim, case = record["case"]
+            self.outcomes[claim, case] = record["outcome"]
         else:
+            claim, case, instance = record["case"]
             trials = {number: _decode(entry) for number, entry in enumerate(record["trials"], record["start"])}
             self.trials.setdefault((claim, case, instance), {}).update(trials)
 

@@ -15,12 +15,12 @@ from bounds.engine.run.trials import Job
 def keep_outcome(saved: SavedTrials, job: Job, prepared: Prepared) -> None:
     """Save this decided case, if it is one that can be kept."""
     if saved.keeps_outcomes and (text := outcome_text(prepared)):
-        saved.add_outcome((job.claim.id, job.name, prepared.fingerprint), text)
+        saved.add_outcome(job.claim.id, job.name, text)
 
 
 def kept_outcomes(saved: SavedTrials, jobs: Sequence[Job]) -> dict[Job, Prepared]:
     """The jobs, among these, that an interrupted run decided without sampling. `checkpoint_is_valid` comes first."""
-    kept = {(id, name): read_outcome(text) for (id, name, _), text in saved.outcomes.items()}
+    kept = {case: read_outcome(text) for case, text in saved.outcomes.items()}
     return {job: prepared for job in jobs if (prepared := kept.get((job.claim.id, job.name)))}
 
 
@@ -30,7 +30,7 @@ def checkpoint_is_valid(saved: SavedTrials, jobs: Sequence[Job], workers: Worker
     The trials of a user's code may rest on what no digest covers, such as a data file.
     """
     by_name = {(job.claim.id, job.name): job for job in jobs}
-    if any((id, name) not in by_name for id, name, _ in [*saved.trials, *saved.outcomes]):
+    if any((id, name) not in by_name for id, name, *_ in [*saved.trials, *saved.outcomes]):
         return False
     checks: list[Callable[[], bool]] = []
     for (id, name, instance), trials in saved.trials.items():
