@@ -9,6 +9,7 @@ import pytest
 import bounds
 import cmdp
 from bounds.engine.parallel import checkpoint, scripts, versions
+from bounds.engine.run import scheduler, stages
 from tests.engine.parallel.jobs import CLAIMS, PLUGIN, claims_of, job_in, no_figures
 
 
@@ -160,7 +161,7 @@ import json
 from pathlib import Path
 import bounds
 
-@bounds.claim("my.exact", at_most=1, cases=[bounds.Case(f"case {n}", n) for n in range(3)], roles=["classifier"])
+@bounds.claim("my.exact", at_most=1, cases=[bounds.Case(f"case {n}", n) for n in range(3)])
 def exact(n):
     return json.loads(Path(__file__).with_name("data.json").read_text())[n]
 """
@@ -195,7 +196,10 @@ def test_built_in_claims_come_out_the_same_from_kept_cases(tmp_path, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint.SavedTrials, "remove", lambda _: None)
         first = bounds.verify("modi.lemma12", workers=1, out=tmp_path)
+    worked_out = []
+    monkeypatch.setattr(scheduler, "prepare", lambda job: worked_out.append(job) or stages.prepare(job))
     again = bounds.verify("modi.lemma12", workers=1, out=tmp_path)
+    assert len(worked_out) == sum(case.verdict == "refuted" for claim in first.claims for case in claim.cases)
     standing = sum(case.verdict != "refuted" for claim in first.claims for case in claim.cases)
     assert again.notices == (f"Resuming an interrupted run, which saved 0 trials and {standing} exact cases.",)
     assert claims_of(again) == claims_of(first)
